@@ -8,6 +8,8 @@ from langchain_core.tools import tool
 
 from course_lib import CourseError, Question, Run, build_agent, calculator, diagnose
 from course_lib.display import explain
+from course_lib.evaluation.diagnosis import CAUSES
+from course_lib.evaluation.labelled import Labelled, agreement, labelled_runs
 from course_lib.evaluation.steps import steps_of
 from course_lib.models.scripted import ScriptedModel
 from course_lib.tools.pages import Pages
@@ -47,6 +49,8 @@ def found(run, question=QUESTION):
         ([RACE, "Action: search[the fell race winner]", WINNER, RIGHT], [("repeated query", 2)]),
         ([RACE, WINNER, "Action: lookup[in 19]", "Action: lookup[in 19]", RIGHT], []),
         (["Thought: I need to use a tool.\nAction: search[Fell Race]", WINNER, RIGHT], [("hollow Thought", 1)]),
+        ([RACE, WINNER, "Thought: 1950\nAction: search[Tarn]", RIGHT], [("hollow Thought", 3)]),
+        ([RACE, "Thought: Next: her age.\nAction: search[Ida Roe]", RIGHT], []),
         ([RACE, "Thought: I need Tarn.\nAction: search[Ida Roe]", RIGHT], [("mismatched Thought", 2)]),
         ([RACE, "Thought: Ida Roe won. No steps left.\nAction: search[Ida Roe]", RIGHT], [("mismatched Thought", 2)]),
         ([RACE, WINNER, "Thought: Next: her birth.\nFinal Answer: 1950"], [("mismatched Thought", 3)]),
@@ -61,6 +65,10 @@ def test_each_cause_is_found_at_its_step(replies, expected):
 def test_a_wrong_turn_quotes_the_sentence_that_showed_the_way():
     message = diagnose(play(RACE, TOWN, "Final Answer: 1400"), QUESTION)[0].message
     assert "Hop 2 of 2" in message and "It was won by Ida Roe." in message and "opened Tarn" in message
+
+
+def test_an_invented_name_is_quoted_whole():
+    assert diagnose(play(RACE, "Final Answer: Max Dunn, in 1961"))[0].message.endswith("holds Max Dunn, 1961.")
 
 
 def test_a_loop_is_blamed_before_the_stop_that_it_caused():
@@ -121,3 +129,16 @@ def test_the_view_marks_the_step_and_keeps_text_as_text():
 def test_the_wrong_arguments_get_a_clear_error():
     with pytest.raises(CourseError, match="takes a Run"):
         diagnose(play(RIGHT), QUESTION.text)
+
+
+def test_agreement_counts_a_finding_only_at_its_labelled_step():
+    run = play(RACE, RACE, RACE, WINNER, RIGHT)  # the rule fires at steps 2 and 3
+    rows = agreement([Labelled("text", QUESTION, run, {("repeated query", step) for step in (3, 4, 5)})])
+    row = next(row for row in rows if row["Finding"] == "repeated query")
+    assert (row["Runs"], row["Precision"].value, row["Recall"].value) == (1, 1 / 2, 1 / 3)
+
+
+def test_every_stored_label_names_a_cause_and_a_step_of_its_run():
+    runs = labelled_runs()
+    assert len(runs) == 210 and sum(len(steps_of(one.run)) for one in runs) == 871
+    assert all(cause in CAUSES and step <= len(steps_of(one.run)) for one in runs for cause, step in one.labels)

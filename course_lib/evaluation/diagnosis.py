@@ -64,6 +64,12 @@ def quote(text: str) -> str:
     return f"“{shorten(text[:400], 160, placeholder=' …')}”"
 
 
+def listed(names: list[str], text: str) -> str:
+    """The first few names, with those that stand side by side in `text` joined up again."""
+    name = "|".join(map(re.escape, sorted(names[:8], key=len, reverse=True)))
+    return ", ".join(dict.fromkeys(re.findall(rf"(?:{name})(?: (?:{name}))*", text)))
+
+
 def words(text: str) -> set[str]:
     return set(plain(text).split()) - set(FILLER.split())
 
@@ -79,9 +85,8 @@ def in_thoughts(steps: list[Step]) -> Iterator[Finding]:
         seen = {} if step.of("user") else seen  # another attempt may fairly think the same things
         if thought := step.text("thought"):
             said, calls = quote(thought), step.of("tool_call")
-            if calls and not words(thought) & words(" ".join([told, *map(arguments, calls)])):
-                message = f"{said} names nothing from the question, an Observation or its own Action."
-                yield Finding("hollow Thought", step.number, message)
+            if calls and is_hollow(thought, " ".join([told, *map(arguments, calls)])):
+                yield Finding("hollow Thought", step.number, f"{said} does not say what the Action is for.")
             if (first := seen.setdefault(plain(thought), step.number)) < step.number:
                 yield Finding("repeated Thought", step.number, f"{said} is what step {first} thought, word for word.")
             if at_odds(thought, step):
@@ -89,9 +94,16 @@ def in_thoughts(steps: list[Step]) -> Iterator[Finding]:
                 yield Finding("mismatched Thought", step.number, f"The Thought is {said}, but what follows is {deed}.")
             claims = re.sub(r"(?m)(?:^|[.!?:] )\W*[^\W\d]", lambda opening: opening[0].lower(), thought)
             if calls and (invented := unsupported(claims, told)):
-                message = f"{said} brings in {', '.join(invented[:5])}, which the agent had not been told."
+                message = f"{said} brings in {listed(invented, thought)}, which the agent had not been told."
                 yield Finding("unsupported Thought", step.number, message)
         told += f"\n{step.text('tool_result')}"
+
+
+def is_hollow(thought: str, context: str) -> bool:
+    """Whether a Thought is a bare value, or neither names nor points to anything in its context."""
+    if not any(len(word) > 2 and not word.isdigit() for word in words(thought)):
+        return True
+    return not words(thought) & words(context) and not re.search(r"\b(?:its|his|her|their)\b", thought, re.I)
 
 
 def at_odds(thought: str, step: Step) -> bool:
@@ -129,7 +141,7 @@ def in_ending(run: Run, steps: list[Step]) -> Iterator[Finding]:
     elif not is_refusal(run.answer):
         told = "\n".join(step.text("user", "tool_result") for step in steps)
         if invented := unsupported(run.answer, told):
-            message = f"The answer is {quote(run.answer)}, but no Observation holds {', '.join(invented[:5])}."
+            message = f"The answer is {quote(run.answer)}, but no Observation holds {listed(invented, run.answer)}."
             yield Finding("unsupported answer", len(steps), message)
 
 
