@@ -5,6 +5,8 @@ import json
 import socket
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -90,6 +92,20 @@ def test_without_ollama_it_says_where_to_get_it(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
         with pytest.raises(CourseError, match="ollama.com/download"):
             local.ensure_running()
+
+
+def test_workers_that_find_ollama_stopped_start_it_once(server, monkeypatch):
+    server.models, started = [{"name": f"{local.NAME}:latest"}], []
+
+    def serve(*args, **options):
+        time.sleep(0.05)
+        started.append(args)
+
+    monkeypatch.setattr(local, "_ollama", serve)
+    monkeypatch.setattr(local, "server_version", lambda: "0.24.0" if started else None)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: local.ensure_running(), range(4)))
+    assert started == [("serve",)]
 
 
 def test_without_the_model_it_names_the_command(server):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from model_server import KINDS, QUESTION, action, call, error, reply
+from model_server import DROP, KINDS, QUESTION, action, call, error, reply
 
 from course_lib import CourseError, build_agent, get_model
 from course_lib.models import transports
@@ -127,3 +127,13 @@ def test_you_need_a_keyboard(api, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     with pytest.raises(CourseError, match="keyboard"):
         build_agent("text", get_model("you"), api.tools).run(QUESTION)
+
+
+@pytest.mark.parametrize("fault", [DROP, error(500, "Oops")])
+def test_ollama_is_checked_once_and_again_after_a_failure(api, shipped, monkeypatch, fault):
+    checked_after, model = [], get_model("local")
+    monkeypatch.setattr(transports.local, "ensure_running", lambda: checked_after.append(len(api.requests)))
+    for text in "abcd":
+        api.faults = [fault] if text == "c" else []
+        model.invoke(text)
+    assert checked_after == [0, 3] and len(api.requests) == 5

@@ -7,12 +7,14 @@ import sys
 import time
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 
 from course_lib.models import weights
+from course_lib.models.servers import is_loopback
 from course_lib.settings import CourseError, cache_dir, setting
 
 NAME = "react-course-smollm3"
@@ -20,6 +22,7 @@ MODELFILE = Path(__file__).with_name("Modelfile")
 GGUF_NAME = "smollm3-q8.gguf"  # the Modelfile's FROM
 GGUF_SHA256 = "386ea67fbaee49680b42ec5e1b8145ed04f516a1880a53bf7dc564c68d4d0f08"
 GGUF_BYTES = 3_275_574_560
+_starting = Lock()  # of several servers started at once, all but one would find the port taken
 
 
 def base_url() -> str:
@@ -68,7 +71,7 @@ def _ollama(*args: str, **options: Any) -> subprocess.Popen[bytes]:
 def _start_server() -> None:
     if server_version():
         return
-    if urlsplit(base_url()).hostname not in ("127.0.0.1", "localhost", "::1"):
+    if not is_loopback(base_url()):
         raise CourseError(f"Ollama does not answer at {base_url()}. Run `ollama serve` there, or unset OLLAMA_HOST.")
     log = cache_dir() / "ollama.log"
     log.parent.mkdir(parents=True, exist_ok=True)
@@ -83,7 +86,8 @@ def _start_server() -> None:
 
 def ensure_running() -> None:
     """Make sure that the reference model can be called, starting Ollama on loopback if need be."""
-    _start_server()
+    with _starting:
+        _start_server()
     if not is_installed():
         raise CourseError("The reference model is not installed in Ollama. Run `react-course local` once.")
 

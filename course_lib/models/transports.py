@@ -35,6 +35,7 @@ class Replay(StandIn):
 
     def __init__(self, live: bool) -> None:
         self.live, self.shipped, self.own = live, Store(SHIPPED), Store(cache_dir() / "recordings")
+        self.check_server = True  # before the first live call, and after one that failed
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         body = json.loads(request.read())
@@ -51,9 +52,7 @@ class Replay(StandIn):
                 "live: run `react-course local`, then put COURSE_MODEL=local in a file named .env."
             )
         if not (reply := self.own.get(parts)):
-            local.ensure_running()
-            url, timeout = f"{local.base_url()}/v1/chat/completions", httpx2.Timeout(**request.extensions["timeout"])
-            response = local.client().post(url, json=body | {"model": local.NAME}, timeout=timeout)
+            response = self.ask_ollama(body, httpx2.Timeout(**request.extensions["timeout"]))
             if response.is_error or not (answer := response.json()).get("choices") or not answer.get("usage"):
                 return response
             choice = answer["choices"][0]
@@ -65,6 +64,18 @@ class Replay(StandIn):
             reply = self.shipped.add(parts, reply)
             note_use(parts)
         return self.respond(reply, REFERENCE, origin)
+
+    def ask_ollama(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+        if self.check_server:
+            local.ensure_running()
+        url = f"{local.base_url()}/v1/chat/completions"
+        try:
+            response = local.client().post(url, json=body | {"model": local.NAME}, timeout=timeout)
+        except httpx2.TransportError:
+            self.check_server = True
+            raise
+        self.check_server = response.is_error
+        return response
 
 
 class You(StandIn):
@@ -78,10 +89,10 @@ class You(StandIn):
         messages = body["messages"]
         replied = max((i for i, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
         for position, message in enumerate(messages):
-            if message in self.shown if message["role"] == "system" else position <= replied:
-                continue
-            text = "".join(c if c.isprintable() or c == "\n" else " " for c in str(message["content"]))
-            print(f"[{message['role']}] {text}\n")
+            is_new = message not in self.shown if message["role"] == "system" else position > replied
+            if is_new:
+                text = "".join(c if c.isprintable() or c == "\n" else " " for c in str(message["content"]))
+                print(f"[{message['role']}] {text}\n")
         self.shown = messages
         if tools := [tool["function"]["name"] for tool in body.get("tools", [])]:
             print(f"Tools: {', '.join(tools)}. Call one like this: Action: {tools[0]}[input]")
