@@ -52,6 +52,8 @@ def calculator(expression: str) -> str:
     text = expression.translate(SYMBOLS).strip().removesuffix("=")
     if re.search(r"[a-z]\(", text) and THOUSANDS.search(text):  # max(1,200) has two readings
         raise ToolException("Write numbers without commas, and put a space after a comma between two numbers.")
+    if re.search(r"%\s*[-+]|\S%\s+\(", text):  # Python reads 200 * 15% + 30 as a remainder, which is 0
+        raise ToolException("Write a percentage as a decimal, such as 0.15 for 15%.")
     try:
         tree = ast.parse(THOUSANDS.sub(lambda number: number[0].replace(",", ""), text), mode="eval").body
         if not all(type(getattr(node, "value", 0)) in (int, float) for node in ast.walk(tree)):  # no text, no dots
