@@ -40,3 +40,9 @@ def test_an_answer_that_no_passage_holds_has_no_citation(answer):
 def test_a_quote_is_always_something_that_was_read(answer):
     citation = cited("What?", answer)
     assert citation is None or (f"[{citation.source}]" in READ and citation.quote in READ)
+
+
+def test_a_source_may_hold_brackets():
+    read = ToolMessage("[[old] log.md, [1.2] - March] Added dark mode [beta] too.", tool_call_id="1")
+    found = cite(Run([HumanMessage("What was added?"), read], "dark mode"))
+    assert found == ("[old] log.md, [1.2] - March", "Added dark mode [beta] too.")

@@ -29,6 +29,12 @@ def test_markdown_as_windows_saves_it(folder):
     assert found.search.invoke("zebra").startswith("No passage")
 
 
+def test_a_heading_keeps_its_own_hash_signs(folder):
+    (folder / "a.md").write_bytes(b"# C#\nSharp.\n## #1 rule ##\nFirst.")
+    search = Documents(folder).search.invoke
+    assert (search("sharp"), search("first")) == ("[a.md, C#] Sharp.", "[a.md, #1 rule] First.")
+
+
 def test_html(folder):
     (folder / "a.html").write_bytes(
         b"<meta charset=latin-1><script>zebra</script><!-- zebra --><h2>\nFares</h2>A <b>caf\xe9</b>s deal"

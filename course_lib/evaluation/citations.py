@@ -8,7 +8,7 @@ from course_lib.agents.support import unsupported
 from course_lib.tasks.scoring import is_refusal
 from course_lib.tools.pages import sentences
 
-PASSAGE = re.compile(r"^\[(.+?)\] (.+)", re.M)
+PASSAGE = re.compile(r"^\[((?>\[[^\[\]\n]*\]|.)+?)\] (.+)", re.M)  # [source] text; a source may hold [brackets]
 TERM = re.compile(r"(?<!\w)-+[^\W\d]\w*|\w+(?:[.:]\w+)*")  # -k, 08:30 and notes.txt are one term each
 FILLER = {"a", "an", "and", "are", "in", "is", "it", "of", "on", "or", "the", "to"}
 ENOUGH = 2 / 3  # the share of an answer's terms that a passage must hold

@@ -74,12 +74,9 @@ class Documents:
             yield from (Path(parent, name) for name in sorted(files + links) if not name.startswith((".", "~$")))
 
     def _read(self, path: Path) -> Sections:
-        target = path.resolve()
-        if not target.is_relative_to(self.folder):
-            raise CourseError("it is a link that leads outside the folder")
-        if target != path:
-            raise CourseError(f"it is only a link to {self._name(target)}")
-        if not path.is_file() or path.suffix.lower() not in READERS:
+        if path.is_symlink() or path.is_dir():  # the only folders that come here are links, such as Windows' junctions
+            raise CourseError("it is a link, which could lead outside the folder")
+        if path.suffix.lower() not in READERS or not path.is_file():
             raise CourseError("it is not a Markdown, text, HTML, PDF or .docx file")
         if path.stat().st_size > MAX_FILE_MB * 10**6:
             raise CourseError(f"it is larger than {MAX_FILE_MB} MB")

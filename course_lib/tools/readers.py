@@ -21,11 +21,13 @@ def _by_heading(markdown: str) -> Sections:
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if fenced or not re.match(r"#{1,6}\s", line):
             body.append(line)
-        elif any(map(str.strip, body)):
+            continue
+        if any(map(str.strip, body)):
             yield heading, "\n".join(body)
-            heading, body = line.strip("# "), []
+            body = []
         else:  # a heading with nothing under it opens the next section's text
-            heading, body = line.strip("# "), [heading, ""]
+            body = [heading, ""]
+        heading = re.sub(r"^#+| #+ *$", "", line).strip()
     yield heading, "\n".join(body).strip() or heading
 
 
