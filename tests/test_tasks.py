@@ -28,7 +28,7 @@ def test_a_longer_list_starts_with_the_shorter_and_seeds_differ():
     assert not {q.text for q in Atlas(1).questions(60)} & {q.text for q in Atlas().questions(60)}
 
 
-@pytest.mark.parametrize("n", [0, -1, 10**9])
+@pytest.mark.parametrize("n", [0, -1, 1000, 10**9])
 def test_an_impossible_number_of_questions_is_refused(n):
     with pytest.raises(CourseError, match="questions"):
         Atlas().questions(n)

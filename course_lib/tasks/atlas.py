@@ -67,8 +67,10 @@ class Atlas:
 
         def make(rng: Random, i: int) -> Question:
             depth, turn = hops[i % len(hops)], i // len(hops) % 5
-            if depth > 1 and turn in (1, 3) and (turn == 1 or depth % 2 == 0):
-                return self._conversion(rng, depth) if turn == 1 and depth == 2 else self._pair(rng, depth, turn == 3)
+            if turn == 1 and depth > 1:
+                return self._conversion(rng) if depth == 2 else self._pair(rng, depth, compare=False)
+            if turn == 3 and depth % 2 == 0:
+                return self._pair(rng, depth, compare=True)
             phrase, path = self._walk(rng, depth)
             fact, wording = rng.choice(list(ASKS[self.facts[path[-1]]["kind"]].items()))
             return Question("", wording.format(phrase), str(self.facts[path[-1]][fact]), depth, path, "chain")
@@ -89,7 +91,7 @@ class Atlas:
         if not 1 <= n <= MAX_QUESTIONS:
             raise CourseError(f"Ask for 1 to {MAX_QUESTIONS} questions, not {n}.")
         rng, found = Random(f"{label} {self.seed}"), dict[str, Question]()
-        for _ in range(200 * n):
+        for _ in range(n + 50_000):  # enough spare draws to meet the rarest question
             question = make(rng, len(found))
             leaked = question.kind == "chain" and question.answer in question.pages  # the path would end in a loop
             if not leaked and question.text not in found:
@@ -110,11 +112,11 @@ class Atlas:
             if len(set(path)) == hops and ends in ("", self.facts[path[-1]]["kind"]):
                 return phrase, tuple(path)
 
-    def _conversion(self, rng: Random, hops: int) -> Question:
+    def _conversion(self, rng: Random) -> Question:
         race = self.facts[rng.choice(self.names("race"))]
         dollars = race["prize"] * self.facts[race["currency"]]["value"]
         text = f"What is the prize of the {race['name']}, converted to dollars?"
-        return Question("", text, str(dollars), hops, (race["name"], race["currency"]), "arithmetic")
+        return Question("", text, str(dollars), 2, (race["name"], race["currency"]), "arithmetic")
 
     def _pair(self, rng: Random, hops: int, compare: bool) -> Question:
         """Two towns, each reached by its own path: compare them, or add up their inhabitants."""
