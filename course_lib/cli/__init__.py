@@ -1,5 +1,7 @@
 """The `react-course` command. Each command imports what it needs as it runs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Any
@@ -36,5 +38,6 @@ def main() -> None:
 
     Exit codes: 0 done; 1 no answer, a model error or a failed check; 2 could not run; 130 interrupted.
     """
+    atexit.register(gc.freeze)  # or Python spends a quarter of a replayed `ask` taking its modules apart
     if hasattr(sys.stdout, "reconfigure"):  # a terminal that lacks a character must not end the run
         sys.stdout.reconfigure(errors="backslashreplace")
