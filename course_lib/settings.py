@@ -1,6 +1,7 @@
 """Settings come from the environment, then from the nearest `.env` file."""
 
 import os
+import re
 from pathlib import Path
 
 from dotenv import dotenv_values, find_dotenv
@@ -32,3 +33,10 @@ def setting(name: str) -> str | None:
 def cache_dir() -> Path:
     """Where the learner's own model calls, downloads and evaluations are kept."""
     return Path(setting("COURSE_CACHE") or user_cache_path("react-course")).expanduser()
+
+
+def checked_key(key: str, name: str) -> str:
+    """Refuse a badly pasted key here, since an HTTP client's complaint would quote it."""
+    if not re.fullmatch(r"[!-~]+", key := key.strip()):
+        raise CourseError(f"{name} holds a character that no key has. Copy the key again.")
+    return key

@@ -20,6 +20,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
+from course_lib.models import local, recordings, weights
 from course_lib.settings import CourseError
 
 MANIFEST = ROOT / "course_lib/recordings/manifest.json"
@@ -77,8 +78,6 @@ def refresh(path: Path, env: dict[str, str]) -> None:
 
 
 def write_manifest() -> None:
-    from course_lib.models import local, weights
-
     if not (version := local.server_version()):
         return  # nothing can have been recorded
     earlier = json.loads(MANIFEST.read_text(encoding="utf-8"))["servers"] if MANIFEST.exists() else []
@@ -96,9 +95,7 @@ def write_manifest() -> None:
 
 
 def template_hash() -> str:
-    from course_lib.models.local import MODELFILE
-
-    return hashlib.sha256(MODELFILE.read_text(encoding="utf-8").split('"""')[1].encode()).hexdigest()
+    return hashlib.sha256(local.MODELFILE.read_text(encoding="utf-8").split('"""')[1].encode()).hexdigest()
 
 
 def main(argv: list[str]) -> int:
@@ -125,8 +122,6 @@ def main(argv: list[str]) -> int:
                     f"{path.name} FAILED and is unchanged.", re.sub(r"\x1b\[[\d;]*m", "", str(error)), file=sys.stderr
                 )
         if lessons() and not options.notebooks and not failed:
-            from course_lib.models import recordings
-
             print(f"Dropping {len(recordings.unused(Path(used)))} unused recordings.")
             recordings.prune(Path(used))
     return int(failed)

@@ -106,8 +106,8 @@ def evaluate(
         say(facts | {"accuracy": score, "model_errors": len(errors), "log": job.log, "outcomes": rows(results)})
     else:
         say(repr(results))
-        for hops, share in results.by_hops().items() if len(results.by_hops()) > 1 else ():
-            say(f"  hops {hops}: {share}")
+        if len(by_hops := results.by_hops()) > 1:
+            say("\n".join(f"  hops {hops}: {share}" for hops, share in by_hops.items()))
         tokens = f"{results.input_tokens:.0f} tokens in, {results.output_tokens:.0f} out"
         say(f"Each question: {results.calls:.1f} calls, {tokens}")
     if errors:

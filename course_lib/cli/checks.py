@@ -1,7 +1,7 @@
 """What `doctor` looks at. A check returns what it found, or raises an error that names the fix."""
 
 import platform
-from collections.abc import Callable
+from collections.abc import Iterator
 from importlib.metadata import version
 from tempfile import TemporaryFile
 
@@ -17,15 +17,13 @@ class Off(CourseError):
     """Something optional is not set up."""
 
 
-def examine(call: bool) -> list[dict[str, str]]:
-    def verdict(name: str, check: Callable[[], str]) -> dict[str, str]:
+def examine(call: bool) -> Iterator[dict[str, str]]:
+    for check in (packages, lessons, recordings, settings, cache, model, ollama, web, tracing):
         try:
-            return {"name": name, "status": "ok", "detail": check()}
+            status, detail = "ok", model(call) if check is model else check()
         except (CourseError, OSError, ImportError) as error:
-            return {"name": name, "status": "off" if isinstance(error, Off) else "failed", "detail": str(error)}
-
-    checks = [verdict(check.__name__, check) for check in (packages, lessons, recordings, settings, cache)]
-    return [*checks, verdict("model", lambda: model(call)), *(verdict(c.__name__, c) for c in (ollama, web, tracing))]
+            status, detail = "off" if isinstance(error, Off) else "failed", str(error)
+        yield {"name": check.__name__, "status": status, "detail": detail}
 
 
 def packages() -> str:
@@ -60,7 +58,7 @@ def cache() -> str:
     return str(cache_dir())
 
 
-def model(call: bool) -> str:
+def model(call: bool = False) -> str:
     from course_lib.models.providers import get_model
 
     chat = get_model()

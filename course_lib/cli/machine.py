@@ -89,7 +89,7 @@ def doctor(call: bool, as_json: bool) -> None:
     """Say what works, what does not, and the fix."""
     from course_lib.cli.checks import examine
 
-    checks = examine(call)
+    checks = list(examine(call))
     ok = all(check["status"] != "failed" for check in checks)
     lines = (f"{check['status']:8}{check['name']:12}{' '.join(check['detail'].split())}" for check in checks)
     say({"ok": ok, "checks": checks} if as_json else "\n".join(lines))

@@ -95,9 +95,8 @@ def evaluate(
     questions, writing = list(questions), Lock()
     if not questions or not all(isinstance(question, Question) for question in questions):
         raise CourseError("evaluate needs one or more Question(id, text, answer) objects.")
-    wanted = str(setting("COURSE_WORKERS") or 1 if workers is None else workers)
-    workers = int(wanted) if wanted.isdecimal() else 0
-    if workers < 1:
+    wanted = str(workers if workers is not None else setting("COURSE_WORKERS") or 1)
+    if not wanted.isdecimal() or (workers := int(wanted)) < 1:
         raise CourseError(f"workers, or COURSE_WORKERS, must be a whole number from 1 up, not {wanted}.")
     done = read_log(Path(log)) if log else {}
     todo = list(dict.fromkeys(question.text for question in questions if question.text not in done))
@@ -118,9 +117,12 @@ def evaluate(
 
     pool = ThreadPoolExecutor(workers)
     try:
-        jobs = as_completed([pool.submit(copy_context().run, attempt, text) for text in todo]) if workers > 1 else todo
-        for job in tqdm(jobs, name, len(questions), initial=len(questions) - len(todo), disable=not progress):
-            copy_context().run(attempt, job) if isinstance(job, str) else job.result()
+        if workers == 1:  # in this thread, where Ctrl-C and the keyboard reach it
+            attempts = (copy_context().run(attempt, text) for text in todo)
+        else:
+            jobs = [pool.submit(copy_context().run, attempt, text) for text in todo]
+            attempts = (job.result() for job in as_completed(jobs))
+        list(tqdm(attempts, name, len(questions), initial=len(questions) - len(todo), disable=not progress))
     finally:
         cap.calls = 0  # after an interruption, the runs that are still going spend nothing more
         pool.shutdown(wait=False, cancel_futures=True)

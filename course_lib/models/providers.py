@@ -13,7 +13,7 @@ from course_lib.models.chat import ChatModel
 from course_lib.models.failures import NO_KEY
 from course_lib.models.servers import client_for, is_loopback, ollama_context
 from course_lib.models.transports import REFERENCE, Replay, StandIn, You
-from course_lib.settings import CourseError, dotenv, setting
+from course_lib.settings import CourseError, checked_key, dotenv, setting
 
 
 class Provider(NamedTuple):
@@ -136,6 +136,4 @@ def address_and_key(provider: str, url: str | None, key: str | None) -> tuple[st
         raise CourseError("Give the server's address as COURSE_BASE_URL or base_url=, like http://localhost:8000/v1.")
     if not (key := key or setting(key_name)):
         raise CourseError(f"{provider} needs a key. Put {key_name}=... in a file named .env.")
-    if not re.fullmatch(r"[!-~]+", key := key.strip()):
-        raise CourseError(f"{key_name or 'The key'} holds a character that no key has. Copy the key again.")
-    return url, key
+    return url, checked_key(key, key_name or "The key")

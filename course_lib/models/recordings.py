@@ -83,14 +83,14 @@ class Store:
     def add(self, parts: list[Json], reply: Json) -> Json:
         """Keep a reply and return the one that stands: the first recording wins."""
         entries: list[Json] = [{"key": digest(part), "part": part} for part in parts]
-        entries.append({"key": digest(parts), "request": [entry["key"] for entry in entries], "reply": reply})
+        call: Json = {"key": digest(parts), "request": [entry["key"] for entry in entries], "reply": reply}
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
-            for entry in entries:
+            for entry in [*entries, call]:  # the call last, so that a kill never leaves it without its parts
                 key = entry["key"]
                 if key not in (known := self.read(key[:2])):
                     self.write(key[:2], known | {key: entry})
-        return known.get(key, entry)["reply"]
+            return self.get(parts) or reply
 
     def difference(self, parts: list[Json]) -> str:
         """Say where a request departs from the recorded one that is most like it."""

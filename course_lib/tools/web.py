@@ -4,7 +4,7 @@ from textwrap import shorten
 
 from langchain_core.tools import BaseTool, ToolException, tool
 
-from course_lib.settings import CourseError, setting
+from course_lib.settings import CourseError, checked_key, setting
 
 RESULTS = 3
 MAX_QUERY = MAX_SNIPPET = 400  # characters
@@ -14,12 +14,10 @@ def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> Bas
     """The `web_search` tool. It needs TAVILY_API_KEY, since Tavily's client would otherwise search without a key."""
     if not (key := setting("TAVILY_API_KEY")):
         raise CourseError("Web search needs a Tavily key. Put TAVILY_API_KEY=... in your .env file.")
-    if not (key.isascii() and key.isprintable()):
-        raise CourseError("TAVILY_API_KEY holds a character that no key has. Copy the key again.")
     import requests
     from tavily import TavilyClient, errors
 
-    client = TavilyClient(api_key=key, api_base_url=api_base_url)
+    client = TavilyClient(api_key=checked_key(key, "TAVILY_API_KEY"), api_base_url=api_base_url)
     causes = {  # our own words, because a server's message can quote the key
         errors.InvalidAPIKeyError: "Tavily refused the key in TAVILY_API_KEY",
         errors.ForbiddenError: "the Tavily plan does not allow it, or its credit is spent",
