@@ -1,5 +1,7 @@
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.backends.backend_pdf import PdfPages
@@ -43,6 +45,24 @@ def test_html(folder):
     search = Documents(folder).search.invoke
     assert search("night") == "[a.html, Fares] A cafés deal | Night | 9 # cheap"
     assert search("zebra").startswith("No passage")
+
+
+def test_html_does_not_run_numbers_together(folder):
+    (folder / "a.html").write_bytes(b"<header>Room 1</header>10<sup>3</sup> litres cost <del>5</del><ins>7</ins>")
+    assert Documents(folder).search.invoke("litres") == "[a.html] Room 1 10^3 litres cost 7"
+
+
+def test_word_reads_tracked_changes_as_accepted_and_reads_form_controls(folder):
+    document = docx.Document()
+    paragraph = document.add_paragraph("The fee is ")
+    for xml in (
+        "<w:del {}><w:r><w:delText>now </w:delText></w:r></w:del>",
+        "<w:ins {}><w:r><w:t>not due in </w:t></w:r></w:ins>",
+        "<w:sdt {}><w:sdtPr/><w:sdtContent><w:r><w:t>May</w:t></w:r></w:sdtContent></w:sdt>",
+    ):
+        paragraph._p.append(parse_xml(xml.format(nsdecls("w"))))
+    document.save(folder / "a.docx")
+    assert Documents(folder).search.invoke("fee") == "[a.docx] The fee is not due in May"
 
 
 def test_pdf_pages(folder):

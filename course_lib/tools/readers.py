@@ -11,7 +11,7 @@ from course_lib.settings import CourseError
 
 MAX_UNPACKED_MB = 100
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-BLOCKS = ["p", "div", "li", "dt", "tr", "pre", "section", "article", "blockquote", "table", "title", "br"]
+BLOCKS = "p div li dt tr pre section article blockquote table title br hr header footer aside figcaption option".split()
 Sections = Iterator[tuple[str, str]]  # page or heading, text
 
 
@@ -35,14 +35,14 @@ def _html(path: Path) -> Sections:
     from bs4 import BeautifulSoup, NavigableString, Tag
 
     page = BeautifulSoup(path.read_bytes(), "html.parser")
-    for tag in page(["script", "style", "nav", "template"]):
-        tag.extract()
+    for tag in page(["script", "style", "nav", "template", "del", "s"]):
+        tag.clear()
     parts = []
     for node in page.descendants:
         if isinstance(before := node.previous_sibling, Tag) and before.name in BLOCKS + HEADINGS:
             parts.append("\n\n")
         if isinstance(node, Tag):
-            marks = {"td": " | ", "th": " | ", "dd": " "}
+            marks = {"td": " | ", "th": " | ", "dd": " ", "sup": "^"}
             parts.append(
                 "\n\n# " if node.name in HEADINGS else "\n\n " if node.name in BLOCKS else marks.get(node.name, "")
             )
@@ -64,11 +64,14 @@ def _pdf(path: Path) -> Sections:
 def _word(path: Path) -> Sections:
     import docx
     from docx.table import Table
+    from lxml.etree import strip_tags
 
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * 10**6:
             raise CourseError(f"it unpacks to more than {MAX_UNPACKED_MB} MB")
     document = docx.Document(str(path))
+    # python-docx passes over what these enclose: tracked insertions, form controls and fields.
+    strip_tags(document.element, "{*}ins", "{*}moveTo", "{*}sdt", "{*}sdtContent", "{*}fldSimple", "{*}smartTag")
     headings = {style.style_id for style in document.styles if (style.name or "").startswith(("Heading", "Title"))}
 
     def lines(container: Any) -> Iterator[str]:
