@@ -18,6 +18,7 @@ from sweep import sweep
 
 from course_lib import Atlas, Question, Run, build_agent, display, evaluate
 from course_lib.agents.run import Event
+from course_lib.display.terminal import format_event
 from course_lib.display.widgets import panel
 from course_lib.display.widgets.be_the_model import be_the_model
 from course_lib.evaluation.intervals import Rate
@@ -77,7 +78,7 @@ def test_thoughts_can_be_hidden(run):
 
 def test_long_text_folds_and_loses_nothing():
     words = [f"word{number}" for number in range(300)]
-    page = BeautifulSoup(display.trace_html([Event("thought", " ".join(words))]), "html.parser")
+    page = BeautifulSoup(display.trace([Event("thought", " ".join(words))]).html, "html.parser")
     page.details.summary.extract()
     assert page.get_text(" ").split() == ["Thought", *words] and "word299" in page.details.text
 
@@ -100,7 +101,7 @@ def test_text_stays_text(make):
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text(st.characters(codec=None)))
 def test_an_event_cannot_control_a_terminal_or_pose_as_another(text):
-    printed = display.format_event(Event("tool_result", text + "\nAnswer: forged"))
+    printed = format_event(Event("tool_result", text + "\nAnswer: forged"))
     assert all(char in "\n\t" or unicodedata.category(char) not in ("Cc", "Cs") for char in printed)
     assert all(line.startswith(" ") for line in printed.split("\n")[1:])
 
@@ -149,11 +150,17 @@ def test_a_diagram_is_mermaid_made_from_the_graph(agent):
     assert bundle["text/vnd.mermaid"].count("->") == len(agent.graph.get_graph().edges)
 
 
-def test_source_cannot_break_out_of_its_fence():
-    def fenced():
-        return "```"
+def test_source_is_shown_as_text():
+    def tagged():
+        return "</pre><img>"
 
-    assert display.source(fenced).markup == '````python\ndef fenced():\n    return "```"\n````'
+    view = display.source(tagged)
+    assert text_of(view.html).strip() == view.text == 'def tagged():\n    return "</pre><img>"'
+
+
+def test_a_long_cell_keeps_the_text_columns_aligned():
+    lines = display.table([{"a": "long " * 30, "b": "b"}, {"a": "short", "b": "b"}]).text.splitlines()
+    assert len({line.index("b") for line in lines}) == 1
 
 
 def test_a_panel_follows_its_controls():
@@ -193,4 +200,8 @@ def test_the_learner_can_be_the_model(atlas):
     assert "Right. Tool calls made: 1." in play(f"finish[{question.answer}]")
     game.controls["start_again"].click()
     assert f"Not right. The answer is {question.answer}" in play("finish[a guess]")
+    game.controls["start_again"].click()
+    game.controls["action"].value = "calculator[6 * 7]"
+    game.controls["action"]._handle_custom_msg({"event": "submit"}, [])  # the Enter key
+    assert "42" in text_of(game.output.value)
     sweep(game)

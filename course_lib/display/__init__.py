@@ -4,18 +4,15 @@ from course_lib.display.code import diagram, source
 from course_lib.display.findings import explain
 from course_lib.display.plots import plot_accuracy, plot_by_hops, plot_lines, plot_rates
 from course_lib.display.tables import compare, table
-from course_lib.display.terminal import format_event
-from course_lib.display.traces import show, side_by_side, trace, trace_html
-from course_lib.display.view import View, escape, footnote, note
+from course_lib.display.traces import show, side_by_side, trace
+from course_lib.display.view import View, footnote, note
 
 __all__ = [
     "View",
     "compare",
     "diagram",
-    "escape",
     "explain",
     "footnote",
-    "format_event",
     "note",
     "plot_accuracy",
     "plot_by_hops",
@@ -26,5 +23,4 @@ __all__ = [
     "source",
     "table",
     "trace",
-    "trace_html",
 ]

@@ -6,21 +6,22 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+from course_lib.display.view import View
+
 
 @dataclass(frozen=True, repr=False)
-class Markup:
-    mimetype: str
-    markup: str
+class Diagram:
+    mermaid: str
     text: str
 
     def __repr__(self) -> str:
         return self.text
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        return {self.mimetype: self.markup, "text/plain": self.text}
+        return {"text/vnd.mermaid": self.mermaid, "text/plain": self.text}
 
 
-def diagram(compiled_graph: Any) -> Markup:
+def diagram(compiled_graph: Any) -> Diagram:
     """The nodes and edges of a compiled LangGraph. A dotted edge is conditional."""
     graph = compiled_graph.get_graph()
     ids = {node: f"n{index}" for index, node in enumerate(graph.nodes)}
@@ -37,11 +38,13 @@ def diagram(compiled_graph: Any) -> Markup:
         arrow = "-.->" if edge.conditional else "-->"
         mermaid.append(f"{ids[edge.source]} {arrow}{f'|{quoted(edge.data)}|' if edge.data else ''} {ids[edge.target]}")
         text.append(f"{names[edge.source]} {arrow} {names[edge.target]}" + (f"  ({edge.data})" if edge.data else ""))
-    return Markup("text/vnd.mermaid", "\n".join(mermaid), "\n".join(text))
+    return Diagram("\n".join(mermaid), "\n".join(text))
 
 
-def source(*objects: Any) -> Markup:
-    """The source of functions, classes or modules, highlighted."""
+def source(*objects: Any) -> View:
+    """The source of functions, classes or modules, in the theme's colours. A long line scrolls, and does not wrap."""
+    from pygments import formatters, highlight, lexers
+
     code = "\n\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects).rstrip()
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return Markup("text/markdown", f"{fence}python\n{code}\n{fence}", code)
+    formatter = formatters.HtmlFormatter(prestyles="white-space:pre;overflow-x:auto;padding:8px;background:none")
+    return View(highlight(code, lexers.PythonLexer(), formatter), code)

@@ -123,8 +123,6 @@ def plot_accuracy(*results: Results, title: str = "Questions answered correctly"
     return plot_rates({name: result.accuracy for name, result in named(results).items()}, title)
 
 
-def plot_by_hops(*results: Results, xlabel: str = "hops", title: str = "") -> Plot:
+def plot_by_hops(*results: Results, xlabel: str = "hops") -> Plot:
     lines = {name: result.by_hops() for name, result in named(results).items()}
-    return plot_lines(
-        lines, xlabel, "accuracy", title or f"Accuracy by {xlabel}, with 95% intervals", source_of(results)
-    )
+    return plot_lines(lines, xlabel, "accuracy", f"Accuracy by {xlabel}, with 95% intervals", source_of(results))

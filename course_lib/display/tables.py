@@ -48,7 +48,7 @@ def table(rows: Iterable[Mapping[Any, Any]], caption: str = "", source: str = ""
         "</table></div>"
     )
     texts = [[" ".join(brief(value).split()) for value in row] for row in [columns, *grid]]
-    widths = [min(40, max(map(len, column))) for column in zip(*texts, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
     view = View(html, "\n".join(filter(None, [printable(caption), *lines])))
     source = source or source_of(value for row in grid for value in row if isinstance(value, Rate))

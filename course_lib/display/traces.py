@@ -35,20 +35,17 @@ def folded(text: str) -> str:
     return f"{escape(head)}<details>{summary}{escape(rest)}</details>"
 
 
-def trace_html(events: Iterable[Event]) -> str:
-    return "".join(
+def trace(events: Iterable[Event]) -> View:
+    """Some events on their own, such as the first few of a run."""
+    events = list(events)
+    html = "".join(
         f'<div style="{tint("red" if event.error else COLOUR.get(event.kind, "grey"))};display:flex;flex-wrap:wrap">'
         f'<b style="width:7.8em">{escape(label(event))} </b>'
         f'<div style="flex:1 1 16em;min-width:0;white-space:pre-wrap;{FONT.get(event.kind, "")}">'
         f"{folded(event.text.strip())}</div></div>"
         for event in events
     )
-
-
-def trace(events: Iterable[Event]) -> View:
-    """Some events on their own, such as the first few of a run."""
-    events = list(events)
-    return View(trace_html(events), "\n".join(map(format_event, events)))
+    return View(html, "\n".join(map(format_event, events)))
 
 
 def show(run: Run, thoughts: bool = True) -> View:

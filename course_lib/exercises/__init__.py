@@ -13,10 +13,13 @@ __all__ = ["case", "check", "exercise", "hint", "scenario", "solution", "such_th
 
 
 class Listing(str):
-    """Source code, which a notebook highlights."""
+    """Source code, which a notebook highlights. As Markdown, a long line would wrap in the middle of a word."""
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        return {"text/markdown": f"````python\n{self}\n````", "text/plain": str(self)}
+        from pygments import formatters, highlight, lexers
+
+        formatter = formatters.HtmlFormatter(prestyles="white-space:pre;overflow-x:auto;padding:8px;background:none")
+        return {"text/html": highlight(self, lexers.PythonLexer(), formatter), "text/plain": str(self)}
 
 
 def check(answer: Callable[..., Any] | str, name: str = "") -> None:

@@ -21,6 +21,8 @@ def be_the_model(atlas: Atlas) -> Panel:
     played: dict[Question, list[Event]] = {question: [] for question in questions}
     thought_box = widgets.Text(placeholder="What do you know, and what is missing?")
     action_box = widgets.Text(placeholder="search[a name from the question]")
+    go = widgets.Button(button_style="primary")
+    action_box.on_msg(lambda *_: go.click())  # a text box sends one message of its own: that Enter was pressed
 
     def step(thought: str, action: str) -> list[Event]:
         reply = f"Thought: {thought}\nAction: {action}"
@@ -51,9 +53,9 @@ def be_the_model(atlas: Atlas) -> Panel:
 
     return panel(
         render,
-        question={f"{number}. {question.text}": question for number, question in enumerate(questions, 1)},
+        question={f"{number}. {question.text}": question for number, question in enumerate(questions)},
         thought=thought_box,
         action=action_box,
-        take_the_step=widgets.Button(button_style="primary"),
+        take_the_step=go,
         start_again=widgets.Button(),
     )
