@@ -1,7 +1,6 @@
 """Exercises of lesson 02: ReAct with a regular expression."""
 
 import re
-from collections import Counter
 from typing import Any
 
 from langchain_core.messages import HumanMessage
@@ -119,10 +118,10 @@ AWKWARD = {
 
 def count_errors(parser: Any) -> None:
     errors = {reply: got for reply, meant in AWKWARD.items() if (got := parser(reply)) != meant}
-    counts = Counter("missed" if got is None else "wrong" for got in errors.values())
+    missed = sum(got is None for got in errors.values())
     for reply, got in sorted(errors.items(), key=lambda error: error[1] is None):
         raise AssertionError(
-            f"missed {counts['missed']} and wrongly parsed {counts['wrong']}. For example, {reply!r}\n"
+            f"missed {missed} and wrongly parsed {len(errors) - missed}. For example, read_action({reply!r})\n"
             f"returned {got!r}; expected {AWKWARD[reply]!r}."
         )
 
@@ -133,7 +132,7 @@ def count_errors(parser: Any) -> None:
     cases=[
         case("Action: search[Velmora]", expect=("search", "Velmora"), why="What worked before must still work."),
         scenario(
-            f"{len(AWKWARD)} awkward replies",
+            f"Given {len(AWKWARD)} awkward replies, {{name}}",
             count_errors,
             why="A miss costs one step. A wrong parse runs something that the model never asked for, so mend it first.",
         ),

@@ -26,7 +26,7 @@ LOOSE = {"type": "object", "properties": {"amount": {"type": "number"}, "currenc
 
 @exercise(
     hint="Start from the parameters that were printed for search.\n"
-    "The keywords that you still need are minimum, enum and additionalProperties.",
+    "minimum (a number) and enum (a list) go inside a property. additionalProperties goes beside required.",
     cases=[
         judged({"amount": 250, "currency": "Orot"}, "accepted", "This is the call that the model made above."),
         judged({"amount": 0.5, "currency": "Malot"}, "accepted", "An amount need not be a whole number."),
@@ -162,7 +162,7 @@ WRITTEN = '{"name": "search", "arguments": {"query": "Tarn"}}'
 
 
 @exercise(
-    hint="json.JSONDecoder().raw_decode(text, position) reads one JSON value and ignores what follows it.\n"
+    hint="raw_decode returns the value and where it ends, or raises ValueError if no JSON starts there.\n"
     "Try it at each opening brace, and look at the keys of what you get.",
     cases=[
         case(WRITTEN, expect=("search", {"query": "Tarn"}), why="Without its tags, the server passes this on as text."),

@@ -101,7 +101,11 @@ def echo_case(label: str, first: Json, why: str) -> Case:
 
         answer = loop(send, lambda call: "Lorton was founded in 1402.", "When was Lorton founded?")
         assert [m["role"] for m in requests[-1]] == ["user", "assistant", "tool"], "must send the call and its result."
-        assert requests[-1][1] == reply, f"sent back {requests[-1][1]}; expected {reply}."
+        sent = requests[-1][1]
+        for field in sent | reply:
+            assert field in sent, f"got its reply back without the field {field!r}, which held {reply[field]!r}."
+            assert field in reply, f"got its reply back with a field {field!r} that it never wrote."
+            assert sent[field] == reply[field], f"got back {sent[field]!r} as {field!r}; expected {reply[field]!r}."
         return answer
 
     return scenario(f"A scripted server that sends {label}", play, expect="1402", why=why)
