@@ -195,6 +195,7 @@ def test_the_learner_can_be_the_model(atlas):
         game.controls["take_the_step"].click()
         return text_of(game.output.value)
 
+    assert "Final Answer" not in play("banjo")
     assert "Correction" in play("look around") and game.controls["action"].value == "look around"
     assert question.answer in play(f"search[{question.pages[0]}]") and game.controls["action"].value == ""
     assert "Right. Tool calls made: 1." in play(f"finish[{question.answer}]")

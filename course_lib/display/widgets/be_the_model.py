@@ -28,7 +28,8 @@ def be_the_model(atlas: Atlas) -> Panel:
         reply = f"Thought: {thought}\nAction: {action}"
         decision = read_text(AIMessage(reply), tools)
         if decision.problem:  # the boxes keep their text, to be mended
-            return [Event("rejected", reply), Event("correction", decision.problem)]
+            advice = decision.problem.replace("Final Answer: ...", "Action: finish[...]")  # the box holds an Action
+            return [Event("rejected", reply), Event("correction", advice)]
         thought_box.value = action_box.value = ""
         events = [Event("thought", decision.thought)] if decision.thought else []
         if decision.answer is not None:
