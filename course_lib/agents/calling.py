@@ -12,9 +12,8 @@ from langchain_core.tools import BaseTool
 from pydantic import ValidationError
 
 from course_lib.agents.run import reasoning_of
-from course_lib.models.failures import MalformedCall, ModelFailure, persist
+from course_lib.models.failures import MalformedCall, persist
 
-__all__ = ["Caller", "ModelFailure"]
 TIMEOUT = 600  # seconds, for a plain ChatOpenAI, which would otherwise wait for ever
 
 

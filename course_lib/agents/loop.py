@@ -1,32 +1,29 @@
 """The one loop, `decide → tools`, with every guard standing in it once. A kind of agent supplies `decide`."""
 
 import operator
-import re
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, TypedDict
+from itertools import takewhile
+from typing import Annotated, TypedDict
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 
-from course_lib.agents.calling import ModelFailure
+from course_lib.agents import prompts
 from course_lib.agents.examples import EXAMPLES, Example
 from course_lib.agents.execution import execute, result_for
-from course_lib.agents.replies import BAD_JSON, INVENTED, Decision, looks_like_call
-from course_lib.agents.run import Event, Run, notes
+from course_lib.agents.plan import loose_end
+from course_lib.agents.replies import Decision
+from course_lib.agents.run import Event, Messages, Run, notes
 from course_lib.agents.support import unsupported
+from course_lib.agents.vetting import accepted, fault, rejected
+from course_lib.models.failures import ModelFailure
 from course_lib.models.transports import REFERENCE
 from course_lib.settings import CourseError
 from course_lib.tools.session import session
 
-Messages = list[BaseMessage]
 PATIENCE = 3  # unusable replies in a row, or repeats of one call, before the run ends
-CUT_OFF = "Your reply was cut off by the token limit. Reply again, more briefly."
-EMPTY = "Your reply was empty. Reply again."
-NOT_A_CALL = "That tool call was malformed, so nothing ran. Make a valid call, or give your answer."
-UNSUPPORTED = "No Observation mentions {}. Use a tool to find it or to calculate it."
-REPEAT = "You made this call before, so do not make it again. Use its result for your next step, or answer."
 STOPS = {
     "max_steps": "the step limit was reached",
     "repeating": "the model kept making the same call",
@@ -50,11 +47,12 @@ class Agent:
         examples: Sequence[Example] = EXAMPLES,
         remind: bool = True,
         check_support: bool = True,
+        check_plan: bool = True,
         tool_timeout: float = 30,
     ) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.max_steps, self.instructions, self.examples, self.remind = max_steps, instructions, examples, remind
-        self.check_support, self.tool_timeout = check_support, tool_timeout
+        self.check_support, self.check_plan, self.tool_timeout = check_support, check_plan, tool_timeout
         self.reference = getattr(model, "model_name", "") == REFERENCE
         self.thinking = getattr(model, "reasoning_effort", None) not in (None, "none")
         self.prepare(model)
@@ -79,65 +77,41 @@ class Agent:
         raise NotImplementedError
 
     def guard(self, decision: Decision, history: Messages) -> State:
-        """Turn a decision into messages that are safe to act on and to send back."""
-        reply, answer, problem, doubted = decision.reply, decision.answer, decision.problem, False
-        meta, text = reply.response_metadata, decision.text
-        ending = meta.get("finish_reason") or meta.get("stop_reason") or meta.get("done_reason") or meta.get("status")
-        if ending in ("length", "max_tokens", "MAX_TOKENS", "incomplete", "content_filter", "error"):
-            problem, text = CUT_OFF, ""
-        elif ending == "malformed_call" or answer and looks_like_call(answer, self.tools):
-            problem, text = NOT_A_CALL, ""
-        elif answer is not None and not re.search(r"\w", answer):
-            problem = EMPTY
-        elif answer and (missing := self.doubts(answer, history)):
-            problem, doubted = UNSUPPORTED.format(", ".join(missing[:5])), True
+        """Accept a decision, or send it back with the reason."""
+        problem = fault(decision, self.tools)
+        doubt = "" if problem or not decision.answer else self.doubt(decision, history)
+        if not (problem or doubt):
+            return {"messages": [accepted(decision, history)]}
+        correction = HumanMessage(problem or doubt, response_metadata={"notes": {"correction": True}})
+        return {"messages": [rejected(decision, problem), correction]}
 
-        calls, taken = [], {message.tool_call_id for message in history if isinstance(message, ToolMessage)}
-        for call in [] if problem else decision.calls:
-            call_id = call["id"] or f"call_{len(taken)}"
-            while call_id in taken:
-                call_id += "x"
-            taken.add(call_id)
-            calls.append({**call, "id": call_id})
-        if problem:
-            noted = {"rejected": decision.text or reply.text, "doubted": doubted, "unusable": not doubted}
-        else:
-            noted = {"thought": decision.thought, "answer": answer, "broken": decision.broken}
-        message = AIMessage(
-            kept_content(reply, text, calls),
-            tool_calls=calls,
-            additional_kwargs={name: value for name, value in reply.additional_kwargs.items() if name != "tool_calls"},
-            response_metadata=meta | {"notes": notes(reply) | noted},
-            usage_metadata=reply.usage_metadata,
-        )
-        correction = HumanMessage(problem, response_metadata={"notes": {"correction": True}})
-        return {"messages": [message, correction] if problem else [message]}
-
-    def doubts(self, answer: str, history: Messages) -> list[str]:
+    def doubt(self, decision: Decision, history: Messages) -> str:
         """What to query in an answer. It is queried once between tool calls: a model that insists may know better."""
-        if not (self.check_support and self.tools) or steps(history) + 1 >= self.max_steps:
-            return []
-        for message in reversed(history):
-            if notes(message).get("doubted"):
-                return []
-            if message.type == "tool":
-                break
-        told = [m.text for m in history if m.type != "ai" and not notes(m).get("correction")]
-        return unsupported(answer, "\n".join([self.instructions, *told]))
+        since_result = takewhile(lambda message: message.type != "tool", reversed(history))
+        if not self.tools or steps(history) + 1 >= self.max_steps or any(notes(m).get("doubted") for m in since_result):
+            return ""
+        if self.check_plan and (name := loose_end(history, decision.thought)):
+            return prompts.LOOSE_END.format(name)
+        told = [self.instructions, *(m.text for m in history if m.type != "ai" and not notes(m).get("correction"))]
+        if self.check_support and (missing := unsupported(decision.answer or "", "\n".join(told))):
+            return prompts.UNSUPPORTED.format(", ".join(missing[:5]))
+        return ""
 
     def use_tools(self, state: State) -> State:
         *history, reply = state["messages"]
         assert isinstance(reply, AIMessage)
         results: Messages = []
         for position, call in enumerate(reply.tool_calls):
-            broken = position in notes(reply)["broken"]
-            result = result_for(call, BAD_JSON, True) if broken else execute(call, self.tools, self.tool_timeout)
+            if position in notes(reply)["broken"]:
+                result = result_for(call, prompts.BAD_JSON, error=True)
+            else:
+                result = execute(call, self.tools, self.tool_timeout)
             # The same call with another result is no repeat: `lookup` moves on, and a failed tool may recover.
             mark = repr((call["name"], sorted(call["args"].items()), result.text)).casefold()
             repeats = sum(notes(message).get("mark") == mark for message in history)
             notes(result).update(mark=mark, repeats=repeats)
             if repeats and result.status != "error":
-                result.content = f"{result.text}\n{REPEAT}"
+                result.content = f"{result.text}\n{prompts.REPEAT if repeats == 1 else prompts.STUCK}"
             results.append(result)
         return {"messages": results}
 
@@ -192,16 +166,3 @@ def is_step(message: BaseMessage) -> bool:
 
 def steps(messages: Messages) -> int:
     return sum(map(is_step, messages))
-
-
-def kept_content(reply: AIMessage, text: str, calls: list[Any]) -> Any:
-    """A reply made of blocks keeps its signed reasoning, and the calls that this belongs to, exactly as they came."""
-    if isinstance(reply.content, str) or not calls or any(call not in reply.tool_calls for call in calls):
-        return text
-    ids, blocks = [call["id"] for call in calls], []
-    for block in (block for block in reply.content if isinstance(block, dict)):
-        if block.get("type") == "text" and INVENTED.search(reply.text):
-            blocks.append(block | {"text": text or "..."})
-        elif block.get("type") not in ("function_call", "tool_use") or block.get("call_id", block.get("id")) in ids:
-            blocks.append(block)
-    return blocks

@@ -13,6 +13,16 @@ OWN_TOOLS = "The examples are over, and their tools are gone. Use only these: {}
 THINK = "Write only your next Thought."
 ACT = "Now write only the tool call, or the Final Answer."
 
+# What a model is told when something went wrong.
+CUT_OFF = "Your reply was cut off by the token limit. Reply again, more briefly."
+EMPTY = "Your reply was empty. Reply again."
+NOT_A_CALL = "That tool call was malformed, so nothing ran. Make a valid call, or give your answer."
+UNSUPPORTED = "No Observation mentions {}. Use a tool to find it or to calculate it."
+REPEAT = "You made this call before, so do not make it again. Use its result for your next step, or answer."
+STUCK = 'You made this call before, so stop. Write your Final Answer now. If a fact is missing, it is "unknown".'
+LOOSE_END = "You have not looked up {} yet. Do that now."
+BAD_JSON = "The arguments were not a valid JSON object. Call the tool again."
+
 
 def join(*paragraphs: str) -> str:
     return "\n\n".join(filter(None, paragraphs))

@@ -16,9 +16,7 @@ from course_lib.agents.parser import Action, ParseError, parse_step, split_reaso
 Tools = Mapping[str, BaseTool]
 INVENTED = re.compile(r"^[ \t*]*Observation[ \d*]*[:：]|<tool_response>", re.I | re.M)
 LABEL = re.compile(r"^[ \t*`#]*(Thought|Action|Final Answer)[ \d*]*[:：][ *]*", re.I | re.M)
-CALL_MARK = re.compile(r'</?tool_call|<function|\[TOOL_CALLS|<\|python_tag|"(?:arguments|parameters|action_input)"\s*:')
 RUN_ON = re.compile(r"(?<=[.!?]) (?=Final Answer:[^\n]*\Z)")  # an answer on the same line as its Thought
-BAD_JSON = "The arguments were not a valid JSON object. Call the tool again."
 
 
 @dataclass
@@ -105,13 +103,3 @@ def written_call(text: str) -> tuple[str, ToolCall] | None:
                 before = re.split(r"<tool_call>|```|\[TOOL_CALLS|^Action:", text[: brace.start()], flags=re.M)[0]
                 return before.strip(), ToolCall(name=found["name"], args=args, id=None)
     return None
-
-
-def looks_like_call(text: str, tools: Tools) -> bool:
-    """Whether text that could not be read as a tool call was still meant as one."""
-    names = "|".join(map(re.escape, tools)) or "(?!)"
-    keys = "|".join(re.escape(name) for tool in tools.values() for name in tool.args) or "(?!)"
-    shapes = (
-        rf"""(?<![\w.])(?:{names})[(\[]|^\W*(?:{names})\s*[:{{]|["'](?:{names})["']\s*[,:}}]|^\W*\{{\s*"(?:{keys})":"""
-    )
-    return bool(CALL_MARK.search(text) or re.search(shapes, text))

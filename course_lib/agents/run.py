@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 
 from course_lib.agents.parser import split_reasoning
 
+Messages = list[BaseMessage]
 HIDDEN = ("thought", "reasoning")
 
 

@@ -9,8 +9,9 @@ from langchain_core.messages import SystemMessage
 
 from course_lib.agents import prompts
 from course_lib.agents.calling import Caller
-from course_lib.agents.loop import Agent, Messages
+from course_lib.agents.loop import Agent
 from course_lib.agents.replies import Decision, unlabelled, visible
+from course_lib.agents.run import Messages
 
 ANSWER_LABEL = re.compile(r"(?:final answer|^[ #*]*answer)[ *]*[:：][ *]*", re.I | re.M)
 

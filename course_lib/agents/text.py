@@ -8,12 +8,12 @@ from langchain_core.tools import BaseTool
 
 from course_lib.agents import prompts
 from course_lib.agents.calling import Caller
-from course_lib.agents.loop import Messages
-from course_lib.agents.native import Native
+from course_lib.agents.prompting import Prompted
 from course_lib.agents.replies import Decision, read_text
+from course_lib.agents.run import Messages
 
 
-class Text(Native):
+class Text(Prompted):
     format = prompts.TEXT
 
     def prepare(self, model: BaseChatModel) -> None:

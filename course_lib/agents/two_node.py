@@ -7,10 +7,9 @@ from langchain_core.messages import AIMessage, HumanMessage
 
 from course_lib.agents import prompts
 from course_lib.agents.calling import Caller
-from course_lib.agents.loop import Messages
 from course_lib.agents.native import Native
 from course_lib.agents.replies import Decision, read_native, unlabelled, visible
-from course_lib.agents.run import notes
+from course_lib.agents.run import Messages, notes
 
 END_OF_THOUGHT = ["<tool_call>", "\nAction:", "\nFinal Answer:"]
 NOT_THOUGHT = re.compile(r'<tool_call>|^\W*(?:Action|Final Answer)\W*:|\{\s*"name"', re.I | re.M)

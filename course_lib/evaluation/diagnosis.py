@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from textwrap import shorten
 
-from course_lib.agents.loop import REPEAT
+from course_lib.agents.prompts import REPEAT, STUCK
 from course_lib.agents.run import Event, Run
 from course_lib.agents.support import unsupported
 from course_lib.evaluation.steps import Step, page_of, steps_of
@@ -126,7 +126,7 @@ def in_calls(steps: list[Step]) -> Iterator[Finding]:
         seen = {} if step.of("user") else seen
         for call, result in (pair for pair in step.calls if not pair[1].error):
             earlier = seen.setdefault((call.tool, page_of(result) or arguments(call).strip().casefold()), [])
-            text = result.text.removesuffix(f"\n{REPEAT}")
+            text = result.text.removesuffix(f"\n{REPEAT}").removesuffix(f"\n{STUCK}")
             if first := next((number for number, old in earlier if old == text), 0):
                 message = f"{shorten(call.text, 100)} fetched what step {first} already had: {quote(text)}"
                 yield Finding("repeated query", step.number, message)
