@@ -4,7 +4,6 @@ Replies go to the user's cache, so a second run resumes the first, and only outc
 """
 
 import sys
-from dataclasses import replace
 
 from benchmarks.contenders import Solver, prebuilt
 from benchmarks.outcomes import row, save
@@ -13,30 +12,29 @@ from course_lib.agents.run import Run
 from course_lib.evaluation.voting import majority, vote, voters
 from course_lib.tasks import public
 from course_lib.tasks.question import Question
-from course_lib.tasks.scoring import f1, is_refusal
+from course_lib.tasks.scoring import f1, final_part, is_refusal
 from course_lib.tools.pages import Pages
 
-SHORT = "The answer is a few words at most: a name, a number, a date, yes or no."
-CLAIM = "Is this claim true? Answer SUPPORTS, REFUTES or NOT ENOUGH INFO. Claim: {}"
+# Asked for a short answer, the model otherwise skips its chain of thought.
+REASON = 'Always write two or three sentences of reasoning first, and the "Final Answer:" line last.'
 
 
 def measure(benchmark: str, method: str, solve: Solver, questions: list[Question]) -> None:
-    def labelled(question: str) -> Run:  # every method's "unknown" counts as FEVER's third label
-        run = solve(question)
-        return replace(run, answer="NOT ENOUGH INFO") if is_refusal(run.answer or "") else run
-
-    results = evaluate(labelled if benchmark == "fever" else solve, questions, method, progress=True)
-    overlap = [{"f1": round(f1(o.run.answer or "", o.question.answer), 3)} for o in results]
+    results = evaluate(solve, questions, method, progress=True)
+    overlap = [{"f1": round(f1(final_part(o.run.answer or ""), o.question.answer), 3)} for o in results]
     save(benchmark, method, [row(o, **overlap[i] if benchmark == "hotpotqa" else {}) for i, o in enumerate(results)])
 
 
 def table(benchmark: str, questions: list[Question], pages: Pages, max_steps: int, instructions: str = "") -> None:
     model, tools = get_model("local"), [pages.search, pages.lookup]
-    kinds = {"Standard": "direct", "CoT": "cot", "Act": "act", "ReAct": "text"}
+    reasoned = f"{instructions} {REASON}".strip()
     agents = {
-        name: build_agent(kind, model, tools, max_steps, instructions=instructions) for name, kind in kinds.items()
+        "Standard": build_agent("direct", model, instructions=instructions),
+        "CoT": build_agent("cot", model, instructions=reasoned),
+        "Act": build_agent("act", model, tools, max_steps, instructions=instructions),
+        "ReAct": build_agent("text", model, tools, max_steps, instructions=instructions),
     }
-    react, panel = agents["ReAct"], voters(5, "local", instructions=instructions)
+    react, panel = agents["ReAct"], voters(5, "local", instructions=reasoned)
 
     def votes_then_react(question: str) -> Run:
         runs = [voter(question) for voter in panel]
@@ -66,11 +64,9 @@ def table(benchmark: str, questions: list[Question], pages: Pages, max_steps: in
 
 def main(chosen: list[str]) -> None:
     if "hotpotqa" in chosen:
-        questions, pages = public.hotpotqa(40)
-        table("hotpotqa", questions, pages, 7, SHORT)
+        table("hotpotqa", *public.hotpotqa(40), 7, public.SHORT)
     if "fever" in chosen:
-        claims, pages = public.fever(30)
-        table("fever", [replace(claim, text=CLAIM.format(claim.text)) for claim in claims], pages, 5)
+        table("fever", *public.fever(30), 5)
     if "gsm8k" in chosen:
         measure("gsm8k", "direct", build_agent("direct", get_model("local")), public.gsm8k(50))
         measure("gsm8k", "CoT", build_agent("cot", get_model("local")), public.gsm8k(50))

@@ -25,11 +25,8 @@ from course_lib.tools.calculator import calculator
 from course_lib.tools.documents import Documents
 from course_lib.tools.web import web_search_tool
 
-INSTRUCTIONS = {
-    "hotpotqa": "Answer in as few words as you can.",
-    "fever": "The question is a claim to check. Answer SUPPORTS, REFUTES or NOT ENOUGH INFO.",
-}
 ERRORS_IN_A_ROW = 5
+SKIPS_SHOWN = 10
 
 
 @dataclass
@@ -49,13 +46,15 @@ class Job:
         self.chat = get_model(self.model, thinking=self.thinking)
         self.asked, task_tools = self.load_task()
         own_tools = [web_search_tool(), calculator] if self.web else []
-        instructions, self.files = INSTRUCTIONS.get(self.task or "", ""), {}
+        instructions, self.files = public.SHORT if self.task == "hotpotqa" else "", {}
         if self.docs:
             documents = Documents(self.docs)
             own_tools.insert(0, documents.search)
             self.files = {name: documents.folder / name for name in documents.files}
-            for name, reason in documents.skipped.items():
+            for name, reason in list(documents.skipped.items())[:SKIPS_SHOWN]:
                 say(f"Skipped {name}: {reason}.", err=True)
+            if len(documents.skipped) > SKIPS_SHOWN:
+                say(f"Skipped {len(documents.skipped) - SKIPS_SHOWN} more files.", err=True)
         tools, examples = (own_tools, READING) if own_tools else (task_tools, EXAMPLES)
         self.agent = build_agent(
             self.kind, self.chat, tools, self.max_steps, instructions=instructions, examples=examples

@@ -18,6 +18,7 @@ from urllib.request import urlopen
 
 from course_lib.settings import CourseError, cache_dir, setting
 from course_lib.tasks.question import Question
+from course_lib.tasks.scoring import LABELS
 from course_lib.tools.pages import Pages
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -42,7 +43,8 @@ FILES = {  # name: (address, sha256)
         "33a15ace0ca159855bf8e7bba5c7101bae4cc38882801b47ecfaf6463ce73ba5",
     ),
 }
-LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+SHORT = "The answer is a few words at most: a name, a number, a date, yes or no."  # HotpotQA wants an exact match
+CLAIM = "Is this claim true? Answer SUPPORTS, REFUTES or NOT ENOUGH INFO. Claim: {}"
 ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "-COLON-": ":"}
 
 
@@ -70,7 +72,7 @@ def hotpotqa(n: int, split: str = "test", seed: int = 0) -> tuple[list[Question]
 
 
 def fever(n: int, seed: int = 0) -> tuple[list[Question], Pages]:
-    """`n` bare claims, with the three labels in turn, and pages made of the evidence for every claim."""
+    """`n` claims to label, with the three labels in turn, and pages made of the evidence for every claim."""
     claims, sentences = [], defaultdict[str, dict[int, str]](dict)
     for row in _rows("fever/paper_test_processed.jsonl"):
         cited = [(page, number) for group in row["evidence"] for *_, page, number in group if page]
@@ -79,7 +81,8 @@ def fever(n: int, seed: int = 0) -> tuple[list[Question], Pages]:
             for (title, number), sentence in zip(places, row["pars"], strict=True):
                 sentences[title][number] = sentence
         needed = tuple(dict.fromkeys(title for title, _ in places))
-        claims.append(Question(f"fever-{row['id']}", row["question"], row["label"], pages=needed, metric="label"))
+        text = CLAIM.format(row["question"])
+        claims.append(Question(f"fever-{row['id']}", text, row["label"], pages=needed, metric="label"))
     claims = _shuffled(claims, seed)
     by_label = [[claim for claim in claims if claim.answer == label] for label in LABELS]
     pages = {title: _detokenise(" ".join(page[i] for i in sorted(page))) for title, page in sorted(sentences.items())}

@@ -14,7 +14,7 @@ REFUSAL = re.compile(
     re.I,
 )
 RAW_CALL = re.compile(r'<tool_call>|"(?:arguments|parameters)"\s*:|^\W*Action(?: Input)?\s*:|\bsearch[\[(]', re.M)
-LABELS = ("not enough info", "supports", "refutes")
+LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
 
 
 def normalise(text: str) -> str:
@@ -54,17 +54,27 @@ def first_named(text: str, options: tuple[str, ...]) -> str | None:
     return min((option for option in options if places[option] >= 0), key=places.__getitem__, default=None)
 
 
+def label_of(answer: str) -> str | None:
+    """FEVER's label. An agent that says "unknown" has chosen the third."""
+    return first_named(answer, LABELS) or (LABELS[2] if is_refusal(answer) else None)
+
+
+def final_part(reply: str) -> str:
+    """Another loop may hand over its whole last reply, Thought and all."""
+    return re.split(r"final answer\W*?:", reply, flags=re.I)[-1]
+
+
 def is_correct(question: Question, answer: str | None) -> bool:
     """A right word inside a refusal or a raw tool call earns nothing. With no gold answer, only a refusal is right."""
     if not answer or RAW_CALL.search(answer):
         return False
-    answer, gold = re.split(r"final answer\W*?:", answer, flags=re.I)[-1], question.answer
+    answer, gold = final_part(answer), question.answer
     if gold is None:
         return is_refusal(answer)
     if question.metric == "exact" or exact_match(answer, gold) and not NUMBER.search(gold):
         return exact_match(answer, gold)
     if question.metric == "label":
-        return first_named(answer, LABELS) == gold.lower()
+        return label_of(answer) == gold.upper()
     if is_refusal(answer) and not is_refusal(gold):
         return False
     if NUMBER.fullmatch(gold):
