@@ -147,7 +147,7 @@ def _tool(name: str, tools: list[str]) -> str:
     for spell, wanted in ((str.strip, name), (_plain, name), (_plain, bare)):
         if len(found := {tool for tool in tools if spell(tool) == spell(wanted)}) == 1:
             return found.pop()
-    raise ParseError(f"{name.strip()[:40]!r} is not a tool. The tools are: {', '.join(tools)}. Choose one of them.")
+    raise ParseError(f"{name.strip()[:40]!r} is not a tool. The tools are: {', '.join(tools)}. {FORM}")
 
 
 def _input(value: str) -> str:
