@@ -14,6 +14,7 @@ MEANS: dict[str, dict] = {
     "no examples": {"examples": []},
     "no reminder": {"remind": False},
     "no support check": {"check_support": False},
+    "no plan check": {"check_plan": False},
 }
 
 
