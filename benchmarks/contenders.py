@@ -82,6 +82,7 @@ def contenders(tools: list[Any], model: Callable[..., Any] = get_model) -> dict[
         "create_agent, our examples": (lambda: prebuilt(model(), tools), 60),
         "native": (lambda: build_agent("native", model(), tools), 30),
         "native, thinking": (lambda: build_agent("native", model(thinking=True), tools), 30),
+        "act": (lambda: build_agent("act", model(), tools), 30),
         "create_agent, plain prompt": (lambda: prebuilt(model(), tools, example=False), 30),
         "AgentExecutor": (lambda: classic(model(), tools), 15),
         "plain two-node graph": (lambda: plain_graph(model(), tools), 30),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from math import inf
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -37,8 +38,33 @@ def accuracy(benchmark: str) -> list[dict[str, str]]:
     return lines
 
 
+def timing() -> list[dict[str, str]]:
+    """Accuracy is that of the timed runs themselves. The peer's time is taken over the same questions."""
+    methods, lines = stored("timing"), []
+
+    def per_right(rows: list[Any]) -> float:
+        hits = sum(row.correct for row in rows)
+        return sum(row.seconds for row in rows) / hits if hits else inf
+
+    for name, rows in sorted(methods.items(), key=lambda item: per_right(item[1])):
+        seconds, peer = per_right(rows), per_right(methods[BASELINES["atlas"]][: len(rows)])
+        uncached = sum(row.uncached_tokens for row in rows)
+        lines.append(
+            {
+                "Method": name,
+                "Right": f"{sum(row.correct for row in rows)}/{len(rows)}",
+                "Seconds a question": mean(rows, "seconds", 1),
+                "Seconds per right answer": f"{seconds:.1f}" if seconds < inf else "none right",
+                "Times the peer's": f"{seconds / peer:.2f}" if seconds < inf else "",
+                "Uncached tokens a question": f"{uncached / len(rows):.0f}",
+                "Uncached tokens a step": f"{uncached / sum(row.steps for row in rows):.0f}",
+            }
+        )
+    return lines
+
+
 def markdown(benchmark: str) -> str:
-    lines = accuracy(benchmark)
+    lines = timing() if benchmark == "timing" else accuracy(benchmark)
     cells = [list(lines[0]), ["---"] * len(lines[0]), *(list(line.values()) for line in lines)]
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
 

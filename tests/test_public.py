@@ -107,7 +107,8 @@ def test_fever_keeps_evidence_out_of_claims(publish):
     rows = [dict(zip(fields, (i, "A claim.", *row), strict=True)) for i, row in enumerate(rows)]
     publish("fever/paper_test_processed.jsonl", rows)
     claims, pages = public.fever(3)
-    assert [(claim.text, claim.answer) for claim in claims] == [("A claim.", label) for label in public.LABELS]
+    asked = public.CLAIM.format("A claim.")
+    assert [(claim.text, claim.answer) for claim in claims] == [(asked, label) for label in public.LABELS]
     assert pages == {"Vael (river)": 'It is called "Old Vael". It\'s long, at .5 km (or so).'}
 
 

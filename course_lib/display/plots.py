@@ -111,6 +111,8 @@ def plot_lines(
                 axes.update_datalim([(place[own[0]], 0)])  # a scale that starts at zero
         if len(xs) <= 12:
             axes.set_xticks(list(place.values()), map(brief, xs))
+        elif all(isinstance(x, int) for x in xs):
+            axes.locator_params("x", integer=True)
         axes.set(xlabel=xlabel, ylabel=ylabel, facecolor="none")
         axes.grid(axis="y")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

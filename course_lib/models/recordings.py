@@ -112,9 +112,10 @@ class Store:
             for field in sorted(mine.keys() | known[key].keys()):
                 if mine.get(field) != known[key].get(field):
                     new, old = str(mine.get(field, "nothing")), str(known[key].get(field, "nothing"))
-                    start = max(0, len(os.path.commonprefix([new, old])) - 25)
-                    where = f"message {number} ({mine.get('role')})" if number else repr(field)
-                    return f"In {where} you sent {new[start:][:90]!r}; the nearest recording has {old[start:][:90]!r}."
+                    start = new.rfind(" ", 0, max(0, len(os.path.commonprefix([new, old])) - 25)) + 1
+                    new, old = (text[start : start + 120] + "…" * (len(text) > start + 120) for text in (new, old))
+                    where = f"the {mine.get('role')} message" if number else repr(field)
+                    return f"In {where} you sent {new!r}; the nearest recording has {old!r}."
         return "The nearest recording starts the same way but has another number of messages."
 
 
