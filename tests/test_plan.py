@@ -50,6 +50,9 @@ def test_what_raises_no_doubt():
     assert play([OPEN, HASTY], check_plan=False)[1] == []
     assert play([OPEN, HASTY], max_steps=2)[1] == []
     assert play([OPEN, OPEN, HASTY])[1] == []
+    assert (
+        play(["Thought: Steps: Marmaduke Dunn, his age.\nAction: search[Marmaduke Dunm]", "Final Answer: no"])[1] == []
+    )
 
 
 def test_the_second_repeat_asks_for_an_answer():

@@ -90,7 +90,8 @@ class Agent:
         since_result = takewhile(lambda message: message.type != "tool", reversed(history))
         if not self.tools or steps(history) + 1 >= self.max_steps or any(notes(m).get("doubted") for m in since_result):
             return ""
-        if self.check_plan and (name := loose_end(history, decision.thought)):
+        thought = decision.thought or notes(decision.reply).get("reasoning", "")
+        if self.check_plan and (name := loose_end(history, thought)):
             return prompts.LOOSE_END.format(name)
         told = [self.instructions, *(m.text for m in history if m.type != "ai" and not notes(m).get("correction"))]
         if self.check_support and (missing := unsupported(decision.answer or "", "\n".join(told))):
