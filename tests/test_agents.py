@@ -242,3 +242,11 @@ def test_an_example_may_use_any_tool_by_its_name():
     example = Example("When?", [Step("I need a slot.", "saw", "Sunday", tool="next_slot")], "Found.", "Sunday")
     agent = build_agent("text", ScriptedModel([]), [next_slot], examples=[example])
     assert any("Action: next_slot[saw]" in message.text for message in agent.opening)
+
+
+def test_two_node_takes_its_thought_from_the_reasoning_when_there_is_no_other():
+    from course_lib.models.scripted import ScriptedModel
+
+    model = ScriptedModel(["<think>Let me see.\n\nIt is plain.</think>", "Final Answer: yes"])
+    run = build_agent("two-node", model).run("Is it?")
+    assert [event.text for event in run.events if event.kind in ("thought", "answer")] == ["It is plain.", "yes"]

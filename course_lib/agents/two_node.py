@@ -9,7 +9,7 @@ from course_lib.agents import prompts
 from course_lib.agents.calling import Caller
 from course_lib.agents.native import Native
 from course_lib.agents.replies import Decision, read_native, unlabelled, visible
-from course_lib.agents.run import Messages, notes
+from course_lib.agents.run import Messages, notes, reasoning_of
 
 END_OF_THOUGHT = ["<tool_call>", "\nAction:", "\nFinal Answer:"]
 NOT_THOUGHT = re.compile(r'<tool_call>|^\W*(?:Action|Final Answer)\W*:|\{\s*"name"', re.I | re.M)
@@ -22,15 +22,15 @@ class TwoNode(Native):
         self.ask_thought = Caller(model, list(self.tools.values()), tool_choice="none", stop=END_OF_THOUGHT)
         self.ask_without_tools = Caller(model, stop=END_OF_THOUGHT)  # for a model that calls whenever it can
         # Ollama goes on with a reply that we begin, so each node writes only its half. Hosted servers need telling.
-        self.continues = self.reference and not self.thinking
+        begun = [] if self.thinking else [AIMessage("Thought:")]  # a begun reply would leave no room for reasoning
+        self.nudge = begun if self.reference else [HumanMessage(prompts.THINK)]
 
     def think(self, history: Messages) -> Decision:
-        """Keep the text and nothing else. Servers may ignore `tool_choice`, so any call in the reply is dropped."""
-        nudge = AIMessage("Thought:") if self.continues else HumanMessage(prompts.THINK)
+        """Keep the text, or else the end of the reasoning. Servers may ignore `tool_choice`, so any call is dropped."""
         ask = self.ask_without_tools if any(notes(message).get("eager") for message in history) else self.ask_thought
-        reply = ask([*merged(self.prompt(history)), nudge])
-        thought = unlabelled(NOT_THOUGHT.split(visible(reply), maxsplit=1)[0])
-        if not re.search(r"\w", thought):
+        reply = ask([*merged(self.prompt(history)), *self.nudge])
+        thought = words(visible(reply)) or words(reasoning_of(reply).rpartition("\n\n")[2])
+        if not thought:
             malformed = reply.response_metadata.get("finish_reason") == "malformed_call"
             notes(reply)["eager"] = bool(reply.tool_calls or reply.invalid_tool_calls or malformed)
             return Decision(reply, problem="Write a Thought in words first.")
@@ -39,11 +39,17 @@ class TwoNode(Native):
     def decide(self, history: Messages) -> Decision:
         """Take one action, or answer."""
         *turns, thought = merged(self.prompt(history))
-        ending = [AIMessage(f"{thought.text}\n")] if self.continues else [thought, HumanMessage(prompts.ACT)]
+        ending = [AIMessage(f"{thought.text}\n")] if self.reference else [thought, HumanMessage(prompts.ACT)]
         decision = read_native(self.ask([*turns, *ending]), self.tools)
         decision.thought, decision.calls = "", decision.calls[:1]
         decision.text = "" if decision.calls else decision.text
         return decision
+
+
+def words(text: str) -> str:
+    """The Thought in a text, or "" if it holds only an action."""
+    thought = unlabelled(NOT_THOUGHT.split(text, maxsplit=1)[0])
+    return thought if re.search(r"\w", thought) else ""
 
 
 def merged(history: Messages) -> Messages:
