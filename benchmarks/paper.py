@@ -12,7 +12,7 @@ from course_lib.agents.run import Run
 from course_lib.evaluation.voting import majority, vote, voters
 from course_lib.tasks import public
 from course_lib.tasks.question import Question
-from course_lib.tasks.scoring import f1, final_part, is_refusal
+from course_lib.tasks.scoring import f1, final_part, gives_up
 from course_lib.tools.pages import Pages
 
 # Asked for a short answer, the model otherwise skips its chain of thought.
@@ -43,7 +43,7 @@ def table(benchmark: str, questions: list[Question], pages: Pages, max_steps: in
         return Run.combine([*runs, run := react(question)], run.answer)
 
     def react_then_votes(question: str) -> Run:
-        if (run := react(question)).answer and not is_refusal(run.answer):
+        if (run := react(question)).answer and not gives_up(run.answer):
             return run
         return Run.combine([run, voted := self_consistent(question)], voted.answer)
 

@@ -107,3 +107,12 @@ def test_pairing_uses_the_shared_questions():
     assert paired(good, bad) == Difference(2, 0, 3)
     with pytest.raises(CourseError, match="share no questions"):
         paired(good[3:], bad)
+
+
+def test_not_enough_info_is_a_vote_and_no_abstention():
+    from course_lib.evaluation.voting import majority
+
+    assert majority(["SUPPORTS", "NOT ENOUGH INFO", "Not enough info. No page says.", "unknown"]) == (
+        "NOT ENOUGH INFO",
+        2,
+    )

@@ -8,7 +8,7 @@ from course_lib.agents.kinds import build_agent
 from course_lib.agents.loop import Agent
 from course_lib.agents.run import Run
 from course_lib.models.providers import get_model
-from course_lib.tasks.scoring import is_refusal, normalise, numbers
+from course_lib.tasks.scoring import LABELS, first_named, gives_up, normalise, numbers
 
 
 def voters(votes: int = 5, spec: str = "reference", **options: Any) -> list[Agent]:
@@ -20,9 +20,11 @@ def majority(answers: Iterable[str | None]) -> tuple[str | None, int]:
     """The commonest answer and its votes. A refusal abstains, and a tie goes to the earliest."""
 
     def ballot(answer: str) -> float | str:
+        if label := first_named(answer, LABELS):
+            return label
         return found[0] if len(found := numbers(answer)) == 1 and len(answer.split()) < 3 else normalise(answer)
 
-    cast = [answer for answer in answers if answer and not is_refusal(answer)]
+    cast = [answer for answer in answers if answer and not gives_up(answer)]
     tally = Counter(map(ballot, cast))
     winner = max(cast, key=lambda answer: tally[ballot(answer)], default=None)
     return winner, tally[ballot(winner)] if winner else 0

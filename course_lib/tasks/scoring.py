@@ -54,6 +54,11 @@ def first_named(text: str, options: tuple[str, ...]) -> str | None:
     return min((option for option in options if places[option] >= 0), key=places.__getitem__, default=None)
 
 
+def gives_up(answer: str) -> bool:
+    """A refusal, unless it names a FEVER label: NOT ENOUGH INFO is a verdict."""
+    return is_refusal(answer) and not first_named(answer, LABELS)
+
+
 def label_of(answer: str) -> str | None:
     """FEVER's label. An agent that says "unknown" has chosen the third."""
     return first_named(answer, LABELS) or (LABELS[2] if is_refusal(answer) else None)
