@@ -97,7 +97,8 @@ def main() -> None:
     for steps in (3, 50):
         model = Instant(replies=[], steps=steps)
         ours, theirs = build_agent("native", model, [search], steps + 1), create_agent(model, [search])
-        costs = timed(ours, "?", repeats=15), timed(theirs.invoke, {"messages": ["?"]}, repeats=15)
+        turns = [(timed(ours, "?"), timed(theirs.invoke, {"messages": ["?"]})) for _ in range(50)]  # in turn
+        costs = map(median, zip(*turns, strict=True))
         print("{} steps: ours {:.2f} ms a step, create_agent {:.2f}".format(steps, *(1000 * c / steps for c in costs)))
     agent = build_agent("native", Instant(replies=[], steps=1), [search])
     for count in (100, 1000):

@@ -135,7 +135,12 @@ def test_eval_gives_up_on_a_model_that_keeps_failing(api, course):
 def test_eval_carries_on_after_a_signal(api, course, name, code):
     stuck, arguments = threading.Barrier(3, timeout=120), [*OWN, "--agent", "cot", "--workers", "2"]
     api.rule = lambda body: QUESTION not in json.dumps(body) and (stuck.wait(), STALL)[1]
-    with subprocess.Popen([sys.executable, "-m", "course_lib.cli", *arguments], stderr=subprocess.DEVNULL) as process:
+    command = [sys.executable, "-m", "course_lib.cli", *arguments]
+
+    def heed_interrupts():  # tests that were started in the background inherit an ignored SIGINT
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=heed_interrupts) as process:
         try:
             stuck.wait()  # the first question is done, and both workers wait for the server
             process.send_signal(getattr(signal, name))

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Annotated, TypedDict
 
 from langchain_core.language_models import BaseChatModel
@@ -120,7 +120,7 @@ class Agent:
         last = messages[-1]
         if isinstance(last, AIMessage):
             return "answered" if notes(last).get("answer") else None
-        recent = [notes(message).get("unusable") for message in messages if is_step(message)][-PATIENCE:]
+        recent = [notes(step).get("unusable") for step in islice(filter(is_step, reversed(messages)), PATIENCE)]
         if len(recent) == PATIENCE and all(recent):
             return "bad_output"
         if notes(last).get("repeats", 0) >= PATIENCE:
