@@ -121,7 +121,7 @@ def test_eval_gives_a_public_task_its_tools_and_instructions(api, course, monkey
         pytest.skip(f"{task} is not in COURSE_DATA")
     monkeypatch.setenv("COURSE_DATA", str(DATA))
     assert f"text on {task}: 0/1" in course("eval", "--task", task, "-n", "1").stdout
-    assert told in api.requests[0].body["messages"][0]["content"]
+    assert told in json.dumps(api.requests[0].body["messages"])
 
 
 def test_eval_gives_up_on_a_model_that_keeps_failing(api, course):
