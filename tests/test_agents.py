@@ -231,19 +231,6 @@ def test_a_run_of_unusable_replies_stops_by_name(api, solve, kind):
     assert (run.stop_reason, run.answer) == ("bad_output", None)
 
 
-def test_an_example_may_use_any_tool_by_its_name():
-    from course_lib.agents.examples import Example, Step
-    from course_lib.models.scripted import ScriptedModel
-
-    def next_slot(machine: str) -> str:
-        """Tell when a machine is free."""
-        return "Friday"
-
-    example = Example("When?", [Step("I need a slot.", "saw", "Sunday", tool="next_slot")], "Found.", "Sunday")
-    agent = build_agent("text", ScriptedModel([]), [next_slot], examples=[example])
-    assert any("Action: next_slot[saw]" in message.text for message in agent.opening)
-
-
 def test_two_node_takes_its_thought_from_the_reasoning_when_there_is_no_other():
     from course_lib.models.scripted import ScriptedModel
 

@@ -55,6 +55,20 @@ def test_what_raises_no_doubt():
     )
 
 
+def test_a_name_is_used_by_a_call_that_leaves_out_its_label():
+    def replies(name):
+        return [f"Thought: Steps: {name}, its age.\nAction: search[Max Dunn]", "Final Answer: no"]
+
+    assert play(replies("Customer Max Dunn"))[1] == []
+    assert play(replies("Max Dunn Memorial Hall"))[1] == [prompts.LOOSE_END.format("Max Dunn Memorial Hall")]
+
+
+def test_a_call_that_keeps_failing_is_not_left_to_run_out():
+    run, _ = play(["Action: search[Nowhere]"] * 3 + ["Final Answer: unknown"])
+    last_lines = [event.text.splitlines()[-1] for event in run.events if event.kind == "tool_result"]
+    assert last_lines == ["Error: KeyError: 'Nowhere'", prompts.FAILED_AGAIN, prompts.STUCK]
+
+
 def test_the_second_repeat_asks_for_an_answer():
     run, _ = play([OPEN, OPEN, OPEN, "Final Answer: unknown"])
     last_lines = [event.text.splitlines()[-1] for event in run.events if event.kind == "tool_result"]

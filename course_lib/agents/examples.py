@@ -1,11 +1,11 @@
 """Worked examples, sent as earlier turns of the conversation. Their facts are made up and belong to no task."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Step(NamedTuple):
     thought: str
-    input: str
+    input: str | dict[str, Any]  # the tool's one argument, or all of them by name
     observation: str
     tool: str = "search"
 

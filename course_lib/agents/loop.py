@@ -11,7 +11,7 @@ from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 
 from course_lib.agents import prompts
-from course_lib.agents.examples import EXAMPLES, Example
+from course_lib.agents.examples import Example
 from course_lib.agents.execution import execute, result_for
 from course_lib.agents.plan import loose_end
 from course_lib.agents.replies import Decision
@@ -44,7 +44,7 @@ class Agent:
         tools: Sequence[BaseTool] = (),
         max_steps: int = 10,
         instructions: str = "",
-        examples: Sequence[Example] = EXAMPLES,
+        examples: Sequence[Example] | None = None,
         remind: bool = True,
         check_support: bool = True,
         check_plan: bool = True,
@@ -111,8 +111,9 @@ class Agent:
             mark = repr((call["name"], sorted(call["args"].items()), result.text)).casefold()
             repeats = sum(notes(message).get("mark") == mark for message in history)
             notes(result).update(mark=mark, repeats=repeats)
-            if repeats and result.status != "error":
-                result.content = f"{result.text}\n{prompts.REPEAT if repeats == 1 else prompts.STUCK}"
+            if repeats:
+                advice = prompts.FAILED_AGAIN if result.status == "error" else prompts.REPEAT
+                result.content = f"{result.text}\n{advice if repeats == 1 else prompts.STUCK}"
             results.append(result)
         return {"messages": results}
 

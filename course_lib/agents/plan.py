@@ -22,6 +22,9 @@ def loose_end(history: Messages, last_thought: str) -> str:
     thoughts = [notes(message).get("thought") or notes(message).get("reasoning", "") for message in history]
     names = [name for text in [*thoughts, last_thought] for name in FOUND.findall(text)]
     names += [name for text in thoughts if text.startswith("Steps:") for name in PLANNED.findall(text)]
-    used = [str(call["args"]) for message in history for call in getattr(message, "tool_calls", [])]
+    calls = [call["args"] for message in history for call in getattr(message, "tool_calls", [])]
+    endings = tuple(f" {value}".casefold() for args in calls for value in args.values())
+    names = [name for name in names if not name.casefold().endswith(endings)]  # "Order A-7" is used as "A-7"
+    used = list(map(str, calls))
     seen = " ".join(used + [message.text for message in history if notes(message).get("correction")]).casefold()
     return next((name for name in names if fuzz.partial_ratio(name.casefold(), seen) < ALIKE), "")

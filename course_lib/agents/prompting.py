@@ -2,15 +2,18 @@
 
 import re
 from statistics import mode
+from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
 
 from course_lib.agents import prompts
-from course_lib.agents.examples import SORT_OF, Example
+from course_lib.agents.examples import EXAMPLES, SORT_OF, Example, Step
 from course_lib.agents.loop import Agent
+from course_lib.agents.records import RECORDS
 from course_lib.agents.run import Messages
 
 LIKE = {"search": "search|find|wiki|look|query|retriev|page", "calculator": "calc|math|arith"}
+ID = re.compile(r"(?:^|_)(?:id|ID)$|[a-z]I[dD]$")  # the name of an argument
 LONG_QUESTION = 300  # characters; a longer question is not repeated after each result
 
 
@@ -25,9 +28,12 @@ class Prompted(Agent):
 
     def open_with(self, format: str) -> None:
         self.opening: Messages = [SystemMessage(prompts.join(prompts.RULES, format, self.instructions))]
-        for number, example in enumerate(self.examples):
+        takes_ids = any(ID.search(name) for tool in self.tools.values() for name in tool.args)
+        examples = self.examples if self.examples is not None else RECORDS if takes_ids else EXAMPLES
+        for number, example in enumerate(examples):
             self.opening += self.turns(self.play(example, number))
-        made_up_tools = self.examples and not self.own("search")
+        calls = filter(None, (self.call_for(step) for example in examples for step in example.steps))
+        made_up_tools = any(name not in self.tools for name, _ in calls)
         self.preface = prompts.OWN_TOOLS.format(", ".join(self.tools) or "none") if made_up_tools else ""
 
     def turns(self, history: Messages, preface: str = "") -> Messages:
@@ -49,16 +55,25 @@ class Prompted(Agent):
                 return like[0], simple[like[0]]
         return None
 
-    def made_up(self, thing: str) -> tuple[str, str]:
-        """A tool for an example, named in the style of the agent's own, because a small model copies that style."""
-        verbs = [name.partition("_")[0] + "_" for name in self.tools if "_" in name]
-        return (mode(verbs or [""]) + SORT_OF[thing], "name") if thing in SORT_OF else ("search", "query")
+    def made_up(self, sort: str) -> str:
+        """An example's tool, named in the style of the agent's own, because a small model copies that style."""
+        return mode([name.partition("_")[0] + "_" for name in self.tools if "_" in name] or [""]) + sort
+
+    def call_for(self, step: Step) -> tuple[str, dict[str, Any]] | None:
+        """The tool and arguments of an example's step. A step for a tool that the agent lacks may be left out."""
+        if isinstance(step.input, dict):
+            return step.tool if step.tool in self.tools else self.made_up(step.tool), step.input
+        if own := self.own(step.tool):
+            return own[0], {own[1]: step.input}
+        if step.tool == "search" and step.input in SORT_OF:
+            return self.made_up(SORT_OF[step.input]), {"name": step.input}
+        return ("search", {"query": step.input}) if step.tool == "search" else None
 
     def play(self, example: Example, number: int) -> Messages:
         """An example as the history that this agent would have left."""
         history: Messages = [HumanMessage(example.question)]
         for step in example.steps:
-            if tool := self.own(step.tool) or (step.tool == "search" and self.made_up(step.input)):
-                call = ToolCall(name=tool[0], args={tool[1]: step.input}, id=f"example{number}{len(history)}")
+            if made := self.call_for(step):
+                call = ToolCall(name=made[0], args=made[1], id=f"example{number}{len(history)}")
                 history += [self.reply(step.thought, call), ToolMessage(step.observation, tool_call_id=call["id"])]
         return [*history, self.reply(example.closing, None, f"Final Answer: {example.answer}")]

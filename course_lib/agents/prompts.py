@@ -19,6 +19,7 @@ EMPTY = "Your reply was empty. Reply again."
 NOT_A_CALL = "That tool call was malformed, so nothing ran. Make a valid call, or give your answer."
 UNSUPPORTED = "No Observation mentions {}. Use a tool to find it or to calculate it."
 REPEAT = "You made this call before, so do not make it again. Use its result for your next step, or answer."
+FAILED_AGAIN = "That call has failed twice. Use another tool, or other arguments."
 STUCK = 'You made this call before, so stop. Write your Final Answer now. If a fact is missing, it is "unknown".'
 LOOSE_END = "You have not looked up {} yet. Do that now."
 BAD_JSON = "The arguments were not a valid JSON object. Call the tool again."

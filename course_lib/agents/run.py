@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
 from course_lib.agents.parser import split_reasoning
 
@@ -50,6 +50,12 @@ def reasoning_of(reply: BaseMessage) -> str:
     return next((text.strip() for text in found if isinstance(text, str) and text.strip()), "")
 
 
+def written(call: ToolCall) -> str:
+    """A call as an Action line holds it: one argument bare, and several as JSON."""
+    values = list(call["args"].values())
+    return f"{call['name']}[{values[0] if len(values) == 1 else json.dumps(call['args'], ensure_ascii=False)}]"
+
+
 def events_of(message: BaseMessage) -> Iterator[Event]:
     noted = notes(message)
     if isinstance(message, HumanMessage):
@@ -62,10 +68,7 @@ def events_of(message: BaseMessage) -> Iterator[Event]:
         if reasoning := noted.get("reasoning") or reasoning_of(message):
             yield Event("reasoning", reasoning)
         yield from (Event(kind, noted[kind]) for kind in ("thought", "rejected", "answer") if noted.get(kind))
-        for call in message.tool_calls:
-            values = list(call["args"].values())
-            shown = values[0] if len(values) == 1 else json.dumps(call["args"], ensure_ascii=False)
-            yield Event("tool_call", f"{call['name']}[{shown}]", call["name"], call["args"])
+        yield from (Event("tool_call", written(call), call["name"], call["args"]) for call in message.tool_calls)
 
 
 @dataclass(repr=False)

@@ -10,7 +10,7 @@ from course_lib.agents import prompts
 from course_lib.agents.calling import Caller
 from course_lib.agents.prompting import Prompted
 from course_lib.agents.replies import Decision, read_text
-from course_lib.agents.run import Messages
+from course_lib.agents.run import Messages, written
 
 
 class Text(Prompted):
@@ -24,7 +24,7 @@ class Text(Prompted):
         return read_text(self.ask([as_text(message) for message in self.prompt(history)]), self.tools)
 
     def reply(self, thought: str, call: ToolCall | None, text: str = "") -> AIMessage:
-        action = f"Action: {call['name']}[{next(iter(call['args'].values()))}]" if call else text
+        action = f"Action: {written(call)}" if call else text
         return AIMessage(f"Thought: {thought}\n{action}")
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from langchain_core.tools import BaseTool
 
 import course_lib
-from course_lib.agents.examples import EXAMPLES
 from course_lib.agents.kinds import build_agent
 from course_lib.agents.reading import READING
 from course_lib.agents.run import Run
@@ -55,7 +54,7 @@ class Job:
                 say(f"Skipped {name}: {reason}.", err=True)
             if len(documents.skipped) > SKIPS_SHOWN:
                 say(f"Skipped {len(documents.skipped) - SKIPS_SHOWN} more files.", err=True)
-        tools, examples = (own_tools, READING) if own_tools else (task_tools, EXAMPLES)
+        tools, examples = (own_tools, READING) if own_tools else (task_tools, None)
         self.agent = build_agent(
             self.kind, self.chat, tools, self.max_steps, instructions=instructions, examples=examples
         )
