@@ -34,7 +34,7 @@ def _by_heading(markdown: str) -> Sections:
 def _html(path: Path) -> Sections:
     from bs4 import BeautifulSoup, NavigableString, Tag
 
-    page = BeautifulSoup(path.read_bytes(), "html.parser")
+    page = BeautifulSoup(path.read_bytes(), "lxml")
     for tag in page(["script", "style", "nav", "template", "del", "s"]):
         tag.clear()
     parts = []
