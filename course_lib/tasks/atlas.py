@@ -43,7 +43,7 @@ NOT_RECORDED = {
     "country": ["Who is the president of {}?", "What is the area of {}?"],
     "currency": ["Who designed {}?"],
 }
-MAX_QUESTIONS = 2000
+DRAWS = 52_000  # enough to meet the rarest question
 
 
 class Atlas:
@@ -88,10 +88,10 @@ class Atlas:
         return self._draw(n, "unanswerable", make)
 
     def _draw(self, n: int, label: str, make: Callable[[Random, int], Question]) -> list[Question]:
-        if not 1 <= n <= MAX_QUESTIONS:
-            raise CourseError(f"Ask for 1 to {MAX_QUESTIONS} questions, not {n}.")
+        if n < 1:
+            raise CourseError(f"Ask for 1 or more questions, not {n}.")
         rng, found = Random(f"{label} {self.seed}"), dict[str, Question]()
-        for _ in range(n + 50_000):  # enough spare draws to meet the rarest question
+        for _ in range(DRAWS):
             question = make(rng, len(found))
             leaked = question.kind == "chain" and question.answer in question.pages  # the path would end in a loop
             if not leaked and question.text not in found:
