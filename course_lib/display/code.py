@@ -42,9 +42,13 @@ def diagram(compiled_graph: Any) -> Diagram:
 
 
 def source(*objects: Any) -> View:
-    """The source of functions, classes or modules, in the theme's colours. A long line scrolls, and does not wrap."""
+    """The source of functions, classes or modules."""
+    return listing("\n\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects).rstrip())
+
+
+def listing(code: str) -> View:
+    """Python in the theme's colours. A long line scrolls, and does not wrap."""
     from pygments import formatters, highlight, lexers
 
-    code = "\n\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects).rstrip()
     formatter = formatters.HtmlFormatter(prestyles="white-space:pre;overflow-x:auto;padding:8px;background:none")
     return View(highlight(code, lexers.PythonLexer(), formatter), code)

@@ -12,14 +12,11 @@ from course_lib.settings import CourseError
 __all__ = ["case", "check", "exercise", "hint", "scenario", "solution", "such_that"]
 
 
-class Listing(str):
-    """Source code, which a notebook highlights. As Markdown, a long line would wrap in the middle of a word."""
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from pygments import formatters, highlight, lexers
-
-        formatter = formatters.HtmlFormatter(prestyles="white-space:pre;overflow-x:auto;padding:8px;background:none")
-        return {"text/html": highlight(self, lexers.PythonLexer(), formatter), "text/plain": str(self)}
+def say(text: str) -> None:
+    """Print in short lines, because JupyterLab would break a long one in the middle of a word."""
+    for line in text.splitlines():
+        indent = line[: len(line) - len(line.lstrip())]
+        print(textwrap.fill(line, 100, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False))
 
 
 def check(answer: Callable[..., Any] | str, name: str = "") -> None:
@@ -28,16 +25,18 @@ def check(answer: Callable[..., Any] | str, name: str = "") -> None:
     function = getattr(sys.modules["__main__"], answer, None) if isinstance(answer, str) else answer
     if not callable(function):
         raise CourseError(f"There is no function {task.name} yet. Run the cell that defines it, then check again.")
-    print(grade(function, task).message)
+    say(grade(function, task).message)
 
 
 def hint(answer: Callable[..., Any] | str) -> None:
     """A nudge that does not give the code away."""
-    print("\n".join(textwrap.fill(line, 100) for line in find(answer).hint.splitlines()))
+    say(find(answer).hint)
 
 
 def solution(answer: Callable[..., Any] | str) -> None:
     """One right answer. The tests put it through the same check."""
     from IPython.display import display
 
-    display(Listing(find(answer).source))
+    from course_lib.display.code import listing
+
+    display(listing(find(answer).source))
