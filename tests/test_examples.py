@@ -51,6 +51,7 @@ def test_an_example_may_use_any_of_the_agents_tools():
 
 
 @pytest.mark.parametrize("world", [Shop, College])
-def test_the_examples_give_away_no_answer_of_the_worlds_that_measure_them(world):
+def test_a_world_repeats_no_question_and_the_examples_give_away_no_answer(world):
     prompt, questions = sent(world().tools), world().questions()
+    assert len({q.text for q in questions}) == len(questions)
     assert [q.answer for q in questions if q.answer and not q.answer.isdigit() and q.answer in prompt] == []

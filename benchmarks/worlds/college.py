@@ -38,10 +38,10 @@ class College:
             next(ids): {
                 "name": next(names),
                 "hometown": rng.choice(CITIES),
-                "course_id": rng.choice([*self.courses]),
+                "course_id": [*self.courses][number % len(self.courses)],
                 "tutor_id": rng.choice([*self.teachers]),
             }
-            for _ in range(24)
+            for number in range(24)
         }
         self.marks = {(key, student["course_id"]): rng.randint(35, 99) for key, student in self.students.items()}
 
