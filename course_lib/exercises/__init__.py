@@ -16,7 +16,7 @@ def say(text: str) -> None:
     """Print in short lines, because JupyterLab would break a long one in the middle of a word."""
     for line in text.splitlines():
         indent = line[: len(line) - len(line.lstrip())]
-        print(textwrap.fill(line, 100, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False))
+        print(textwrap.fill(line, 88, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False))
 
 
 def check(answer: Callable[..., Any] | str, name: str = "") -> None:
