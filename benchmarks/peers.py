@@ -9,6 +9,7 @@ from functools import partial
 from benchmarks.contenders import contenders
 from benchmarks.outcomes import row, save
 from benchmarks.worlds.college import College
+from benchmarks.worlds.helpdesk import Helpdesk
 from benchmarks.worlds.shop import Shop
 from course_lib import Atlas, build_agent, evaluate, get_model
 from course_lib.agents.examples import EXAMPLES
@@ -28,13 +29,16 @@ def main(chosen: list[str]) -> None:
     jobs += [("unanswerable", name, agents[name][0], atlas.unanswerable(20)) for name in list(agents)[:3]]
     for name, options in MEANS.items():
         jobs.append(("means", name, partial(build_agent, "text", local(), atlas.tools, **options), atlas.questions(30)))
-    college, shop = College(), Shop()
-    visitors = contenders(college.tools, local)
-    for name in [*list(agents)[:3], "create_agent, plain prompt"]:
-        jobs.append(("college", name, visitors[name][0], college.questions()))
-    on_pages = partial(build_agent, "text", local(), college.tools, examples=EXAMPLES)
-    jobs.append(("college", "text, the atlas's examples", on_pages, college.questions()))
-    jobs.append(("shop", "text", contenders(shop.tools, local)["text"][0], shop.questions()))
+    desk = Helpdesk()
+    visitors = contenders(desk.tools, local)
+    for name in ["text", "create_agent, our examples", "create_agent, plain prompt", "two-node"]:
+        jobs.append(("helpdesk", name, visitors[name][0], desk.questions()))
+    on_pages = partial(build_agent, "text", local(), desk.tools, examples=EXAMPLES)
+    jobs.append(("helpdesk", "text, the atlas's examples", on_pages, desk.questions()))
+    for world in (Shop(), College()):
+        jobs.append(
+            ("tuning", type(world).__name__.lower(), contenders(world.tools, local)["text"][0], world.questions())
+        )
     for benchmark, name, build, questions in jobs:
         if not chosen or {benchmark, f"{benchmark}:{name}"} & set(chosen):
             save(benchmark, name, [row(outcome) for outcome in evaluate(build(), questions, name, progress=True)])

@@ -11,7 +11,7 @@ from course_lib.evaluation.intervals import paired, rate
 from course_lib.evaluation.stored import stored
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-BASELINES = {"atlas": "create_agent, our examples", "unanswerable": "text", "college": "text", "gsm8k": "CoT"}
+BASELINES = {"atlas": "create_agent, our examples", "unanswerable": "text", "helpdesk": "text", "gsm8k": "CoT"}
 
 
 def right(rows: Iterable[Any]) -> str:

@@ -5,6 +5,7 @@ from langchain_core.tools import StructuredTool
 from pydantic import create_model
 
 from benchmarks.worlds.college import College
+from benchmarks.worlds.helpdesk import Helpdesk
 from benchmarks.worlds.shop import Shop
 from course_lib import build_agent
 from course_lib.agents.examples import EXAMPLES, Example, Step
@@ -37,6 +38,18 @@ def test_other_tools_get_examples_with_pages(argument):
     assert "Action: fetch_book[Salt Lanterns]" in sent([tool_taking("fetch_order", argument)])
 
 
+@pytest.mark.parametrize(
+    ("names", "example"),
+    [
+        ("get_order get_user count_stock", "get_voyage"),
+        ("find_user user_details order_details", "voyage_details"),
+        ("find_user count_stock", "voyage"),
+    ],
+)
+def test_the_examples_copy_only_a_style_that_most_tools_share(names, example):
+    assert f"Action: {example}[V-204]" in sent([tool_taking(name, "id") for name in names.split()])
+
+
 def test_examples_that_are_given_are_kept():
     tools = [tool_taking("fetch_order", "order_id")]
     assert RECORDS[0].question not in sent(tools, examples=EXAMPLES) + sent(tools, examples=[])
@@ -50,7 +63,7 @@ def test_an_example_may_use_any_of_the_agents_tools():
     assert "The examples are over" not in prompt
 
 
-@pytest.mark.parametrize("world", [Shop, College])
+@pytest.mark.parametrize("world", [Shop, College, Helpdesk])
 def test_a_world_repeats_no_question_and_the_examples_give_away_no_answer(world):
     prompt, questions = sent(world().tools), world().questions()
     assert len({q.text for q in questions}) == len(questions)

@@ -1,4 +1,4 @@
-"""A college's records, on which nothing was tuned. Ids are numbers, and a student must first be found by name."""
+"""A college's records, on which `RECORDS` was tuned too. Ids are numbers, and a student may need finding by name."""
 
 from random import Random
 from typing import Any
@@ -71,13 +71,13 @@ class College:
             """The mark that a student got in a course."""
             return record(self.marks, (student_id, course_id))
 
-        own = [find_student, student_details, course_details, teacher_details, department_details, exam_mark]
+        own: list[Any] = [find_student, student_details, course_details, teacher_details, department_details, exam_mark]
         return [*map(tool, own), calculator]
 
     def questions(self) -> list[Question]:
-        """Twelve sorts of question, twice, each about another student. `hops` counts the tool calls that it needs."""
+        """Twelve questions, each about another student. `hops` counts the tool calls that it needs."""
         questions = []
-        for number, (key, student) in enumerate(self.students.items()):
+        for number, (key, student) in enumerate(list(self.students.items())[:12]):
             name, code = student["name"], student["course_id"]
             course, tutor = self.courses[code], self.teachers[student["tutor_id"]]
             teacher, mark = self.teachers[course["teacher_id"]], self.marks[key, code]
@@ -99,6 +99,6 @@ class College:
                 (f"What does course {code} cost over all its weeks?", course["weeks"] * course["weekly_fee"], 2),
                 (f"What mark did {name} get in their course?", mark, 3),
                 (f"What is the budget of the department whose teacher gives course {code}?", faculty["budget"], 3),
-            ][number % 12]
+            ][number]
             questions.append(Question(f"college-{number}", text, answer and str(answer), hops))
         return questions

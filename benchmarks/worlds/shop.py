@@ -21,7 +21,7 @@ class Shop:
             return [f"{prefix}{number}" for number in rng.sample(range(100, 1000), count)]
 
         self.warehouses = {key: {"city": rng.choice(CITIES), "manager": next(names)} for key in ids("WH-", 8)}
-        self.suppliers = {
+        self.suppliers: dict[str, dict[str, Any]] = {
             key: {"contact": next(names), "lead_days": rng.randint(3, 60), "warehouse": rng.choice([*self.warehouses])}
             for key in ids("S-", 12)
         }
@@ -29,7 +29,7 @@ class Shop:
             key: {"name": name, "price": rng.randint(12, 240), "supplier_id": rng.choice([*self.suppliers])}
             for key, name in zip(ids("SKU-", len(GOODS)), GOODS, strict=True)
         }
-        self.customers = {
+        self.customers: dict[str, dict[str, Any]] = {
             key: {"name": next(names), "city": rng.choice(CITIES), "points": rng.randint(100, 9000)}
             for key in ids("C-", 30)
         }
@@ -70,15 +70,13 @@ class Shop:
             """Count the units of a product that a warehouse holds."""
             return record(self.stock, f"{sku} {warehouse}")
 
-        return [
-            *map(tool, [get_order, get_customer, get_product, get_supplier, get_warehouse, count_stock]),
-            calculator,
-        ]
+        own: list[Any] = [get_order, get_customer, get_product, get_supplier, get_warehouse, count_stock]
+        return [*map(tool, own), calculator]
 
-    def questions(self, n: int = 12) -> list[Question]:
-        """Twelve sorts of question in turn, each about another order. `hops` counts the tool calls that it needs."""
+    def questions(self) -> list[Question]:
+        """Twelve questions, each about another order. `hops` counts the tool calls that it needs."""
         questions = []
-        for number, (key, order) in enumerate(list(self.orders.items())[:n]):
+        for number, (key, order) in enumerate(list(self.orders.items())[:12]):
             customer, product = self.customers[order["customer_id"]], self.products[order["sku"]]
             supplier, sku, code = self.suppliers[product["supplier_id"]], order["sku"], order["warehouse"]
             depot, stock = self.warehouses[supplier["warehouse"]], self.stock[f"{sku} {code}"]
@@ -95,6 +93,6 @@ class Shop:
                 (f"How much stock of the product in order {key} does the order's warehouse hold?", stock, 2),
                 (f"How many lead days does the supplier of the product in order {key} need?", supplier["lead_days"], 3),
                 (f"What is the name of the customer who placed order {key}?", customer["name"], 2),
-            ][number % 12]
+            ][number]
             questions.append(Question(f"shop-{number}", text, answer and str(answer), hops))
         return questions

@@ -1,7 +1,7 @@
 """What a ReAct agent sends: its rules, its worked examples in its own dialect, and then the history."""
 
 import re
-from statistics import mode
+from collections import Counter
 from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
@@ -56,8 +56,10 @@ class Prompted(Agent):
         return None
 
     def made_up(self, sort: str) -> str:
-        """An example's tool, named in the style of the agent's own, because a small model copies that style."""
-        return mode([name.partition("_")[0] + "_" for name in self.tools if "_" in name] or [""]) + sort
+        """An example's tool, named as most of the agent's are (get_boat, boat_details): a small model copies it."""
+        parts = [name.split("_") for name in self.tools if "_" in name]
+        names = Counter(name for first, *_, last in parts for name in (f"{first}_{sort}", f"{sort}_{last}"))
+        return next((name for name, count in names.items() if count > len(parts) / 2), sort)
 
     def call_for(self, step: Step) -> tuple[str, dict[str, Any]] | None:
         """The tool and arguments of an example's step. A step for a tool that the agent lacks may be left out."""
