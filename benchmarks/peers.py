@@ -31,14 +31,13 @@ def main(chosen: list[str]) -> None:
         jobs.append(("means", name, partial(build_agent, "text", local(), atlas.tools, **options), atlas.questions(30)))
     desk = Helpdesk()
     visitors = contenders(desk.tools, local)
-    for name in ["text", "create_agent, our examples", "create_agent, plain prompt", "two-node"]:
+    for name in ["two-node", "create_agent, our examples", "create_agent, plain prompt"]:
         jobs.append(("helpdesk", name, visitors[name][0], desk.questions()))
-    on_pages = partial(build_agent, "text", local(), desk.tools, examples=EXAMPLES)
-    jobs.append(("helpdesk", "text, the atlas's examples", on_pages, desk.questions()))
-    for world in (Shop(), College()):
-        jobs.append(
-            ("tuning", type(world).__name__.lower(), contenders(world.tools, local)["text"][0], world.questions())
-        )
+    worlds: dict[str, Helpdesk | Shop | College] = {"helpdesk": desk, "shop": Shop(), "college": College()}
+    for place, world in worlds.items():
+        for name, examples in {"text": None, "text, the atlas's examples": EXAMPLES}.items():
+            agent = partial(build_agent, "text", local(), world.tools, examples=examples)
+            jobs.append((place, name, agent, world.questions()))
     for benchmark, name, build, questions in jobs:
         if not chosen or {benchmark, f"{benchmark}:{name}"} & set(chosen):
             save(benchmark, name, [row(outcome) for outcome in evaluate(build(), questions, name, progress=True)])
