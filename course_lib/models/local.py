@@ -64,7 +64,7 @@ def _ollama(*args: str, **options: Any) -> subprocess.Popen[bytes]:
     program = shutil.which("ollama") or shutil.which("ollama", path=Path(sys.executable).parent)
     if not program:
         raise CourseError("Ollama is not installed. Get it from https://ollama.com/download, or use environment.yml.")
-    # Flash attention is made for GPUs, where this model is quick anyway. On a CPU it slows the reading of a prompt.
+    # Flash attention slows this model on a CPU, which is where learners wait. docs/setup.md has the times.
     env = {"OLLAMA_NO_CLOUD": "1", "OLLAMA_FLASH_ATTENTION": "0", **os.environ, "OLLAMA_HOST": base_url()}
     return subprocess.Popen([program, *args], env=env, stdin=subprocess.DEVNULL, **options)
 
