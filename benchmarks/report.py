@@ -11,7 +11,13 @@ from course_lib.evaluation.intervals import paired, rate
 from course_lib.evaluation.stored import stored
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-BASELINES = {"atlas": "create_agent, our examples", "gsm8k": "CoT", "hotpotqa": "ReAct", "fever": "ReAct"}
+BASELINES = {
+    "atlas": "create_agent, our examples",
+    "means": "all means",
+    "gsm8k": "CoT",
+    "hotpotqa": "ReAct",
+    "fever": "ReAct",
+}
 
 
 def right(rows: Iterable[Any]) -> str:
@@ -25,7 +31,7 @@ def mean(rows: list[Any], column: str, digits: int = 0) -> str:
 
 def accuracy(benchmark: str) -> list[dict[str, str]]:
     methods = stored(benchmark) | ({"all means": stored("atlas")["text"][:30]} if benchmark == "means" else {})
-    baseline = "all means" if benchmark == "means" else BASELINES.get(benchmark, "text")
+    baseline = BASELINES.get(benchmark, "text")
     lines = []
     for name, rows in sorted(methods.items(), key=lambda item: -fmean(row.correct for row in item[1])):
         gap = str(paired(rows, methods[baseline])).replace(" points", "").replace("95% interval ", "")

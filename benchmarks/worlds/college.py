@@ -47,32 +47,45 @@ class College:
 
     @property
     def tools(self) -> list[BaseTool]:
+        @tool
         def find_student(name: str) -> str:
             """Find a student's id from their name."""
             return record({student["name"]: {"student_id": key} for key, student in self.students.items()}, name)
 
+        @tool
         def student_details(student_id: int) -> str:
             """A student's record."""
             return record(self.students, student_id)
 
+        @tool
         def course_details(course_id: int) -> str:
             """A course's record."""
             return record(self.courses, course_id)
 
+        @tool
         def teacher_details(teacher_id: int) -> str:
             """The record of a teacher or tutor."""
             return record(self.teachers, teacher_id)
 
+        @tool
         def department_details(department_id: int) -> str:
             """A department's record."""
             return record(self.departments, department_id)
 
+        @tool
         def exam_mark(student_id: int, course_id: int) -> str:
             """The mark that a student got in a course."""
             return record(self.marks, (student_id, course_id))
 
-        own: list[Any] = [find_student, student_details, course_details, teacher_details, department_details, exam_mark]
-        return [*map(tool, own), calculator]
+        return [
+            find_student,
+            student_details,
+            course_details,
+            teacher_details,
+            department_details,
+            exam_mark,
+            calculator,
+        ]
 
     def questions(self) -> list[Question]:
         """Twelve questions, each about another student. `hops` counts the tool calls that it needs."""

@@ -46,32 +46,37 @@ class Shop:
 
     @property
     def tools(self) -> list[BaseTool]:
+        @tool
         def get_order(order_id: str) -> str:
             """Get an order by its id."""
             return record(self.orders, order_id)
 
+        @tool
         def get_customer(customer_id: str) -> str:
             """Get a customer by their id."""
             return record(self.customers, customer_id)
 
+        @tool
         def get_product(sku: str) -> str:
             """Get a product by its SKU."""
             return record(self.products, sku)
 
+        @tool
         def get_supplier(supplier_id: str) -> str:
             """Get a supplier by its id."""
             return record(self.suppliers, supplier_id)
 
+        @tool
         def get_warehouse(code: str) -> str:
             """Get a warehouse by its code."""
             return record(self.warehouses, code)
 
+        @tool
         def count_stock(sku: str, warehouse: str) -> str:
             """Count the units of a product that a warehouse holds."""
             return record(self.stock, f"{sku} {warehouse}")
 
-        own: list[Any] = [get_order, get_customer, get_product, get_supplier, get_warehouse, count_stock]
-        return [*map(tool, own), calculator]
+        return [get_order, get_customer, get_product, get_supplier, get_warehouse, count_stock, calculator]
 
     def questions(self) -> list[Question]:
         """Twelve questions, each about another order. `hops` counts the tool calls that it needs."""
