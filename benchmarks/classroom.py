@@ -50,13 +50,35 @@ def megabytes(processes: list[psutil.Process]) -> int:
 @contextmanager
 def running_hub(group: str) -> Iterator[tuple[str, psutil.Process]]:
     url, internal, proxy = (f"http://127.0.0.1:{free_port()}" for _ in range(3))
-    command = [sys.executable, "-m", "jupyterhub", "-f", str(ROOT / "workshop/jupyterhub_config.py")]
+    command = [
+        sys.executable,
+        "-m",
+        "jupyterhub",
+        "-f",
+        str(ROOT / "workshop/jupyterhub_config.py"),
+    ]
     command += [f"--JupyterHub.bind_url={url}", f"--JupyterHub.hub_bind_url={internal}"]
-    command += [f"--ConfigurableHTTPProxy.api_url={proxy}", f"--PAMAuthenticator.allowed_groups={group}"]
-    with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "wb") as log:
-        hub = psutil.Popen(command, cwd=folder, env=os.environ | {"COURSE_MODEL": "replay"}, stdout=log, stderr=log)
+    command += [
+        f"--ConfigurableHTTPProxy.api_url={proxy}",
+        f"--PAMAuthenticator.allowed_groups={group}",
+    ]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open(Path(folder, "log"), "wb") as log,
+    ):
+        hub = psutil.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | {"COURSE_MODEL": "replay"},
+            stdout=log,
+            stderr=log,
+        )
         try:
-            wait_for("The hub", lambda: httpx2.get(f"{url}/hub/health", trust_env=False).is_success, 90)
+            wait_for(
+                "The hub",
+                lambda: httpx2.get(f"{url}/hub/health", trust_env=False).is_success,
+                90,
+            )
             yield url, hub
         except Exception:
             print(Path(log.name).read_text(encoding="utf-8")[-10_000:], file=sys.stderr)
@@ -76,7 +98,11 @@ class Learner:
     def log_in(self) -> bool:
         """Fill in the hub's log-in form, as a browser would."""
         self.http.get("/hub/login")
-        form = {"username": self.name, "password": self.password, "_xsrf": self.http.cookies["_xsrf"]}
+        form = {
+            "username": self.name,
+            "password": self.password,
+            "_xsrf": self.http.cookies["_xsrf"],
+        }
         return self.http.post("/hub/login", data=form).is_redirect
 
     def start(self) -> float:
@@ -84,34 +110,67 @@ class Learner:
         if not self.log_in():
             raise PermissionError(f"{self.name} could not log in")
         self.http.cookies.clear()
-        reply = self.http.post(f"{api}/tokens", json={"auth": {"username": self.name, "password": self.password}})
-        self.http.headers["Authorization"] = f"token {reply.raise_for_status().json()['token']}"
+        reply = self.http.post(
+            f"{api}/tokens",
+            json={"auth": {"username": self.name, "password": self.password}},
+        )
+        self.http.headers["Authorization"] = (
+            f"token {reply.raise_for_status().json()['token']}"
+        )
         self.http.post(f"{api}/server").raise_for_status()
         wait_for(f"{self.name}'s server", lambda: self.http.get(api).json()["server"])
         return time.perf_counter() - began
 
     def run_all(self, lesson: str) -> float:
         """Start a kernel and execute the learner's own copy, cell by cell. The kernel stays, to be weighed."""
-        began, api, path = time.perf_counter(), f"/user/{self.name}/api", f"react-course/{lesson}"
-        cells = self.http.get(f"{api}/contents/{path}").raise_for_status().json()["content"]["cells"]
+        began, api, path = (
+            time.perf_counter(),
+            f"/user/{self.name}/api",
+            f"react-course/{lesson}",
+        )
+        cells = (
+            self.http.get(f"{api}/contents/{path}")
+            .raise_for_status()
+            .json()["content"]["cells"]
+        )
         opened = {"path": path, "type": "notebook", "kernel": {"name": "python3"}}
-        kernel = self.http.post(f"{api}/sessions", json=opened).raise_for_status().json()["kernel"]["id"]
-        url = str(self.http.base_url.copy_with(scheme="ws", path=f"{api}/kernels/{kernel}/channels"))
+        kernel = (
+            self.http.post(f"{api}/sessions", json=opened)
+            .raise_for_status()
+            .json()["kernel"]["id"]
+        )
+        url = str(
+            self.http.base_url.copy_with(
+                scheme="ws", path=f"{api}/kernels/{kernel}/channels"
+            )
+        )
         header = {"Authorization": self.http.headers["Authorization"]}
-        with closing(websocket.create_connection(url, header=header, timeout=600)) as channel:
-            for source in (cell["source"] for cell in cells if cell["cell_type"] == "code"):
-                request = Session().msg("execute_request", {"code": source, "silent": False, "allow_stdin": False})
+        with closing(
+            websocket.create_connection(url, header=header, timeout=600)
+        ) as channel:
+            for source in (
+                cell["source"] for cell in cells if cell["cell_type"] == "code"
+            ):
+                request = Session().msg(
+                    "execute_request",
+                    {"code": source, "silent": False, "allow_stdin": False},
+                )
                 channel.send(json.dumps(request | {"channel": "shell"}, default=str))
                 reply = self.execute_reply(channel)
                 if reply["status"] != "ok":
-                    raise RuntimeError(f"{self.name}: {reply.get('ename')}: {reply.get('evalue')}\n{source}")
+                    raise RuntimeError(
+                        f"{self.name}: {reply.get('ename')}: {reply.get('evalue')}\n{source}"
+                    )
         return time.perf_counter() - began
 
     @staticmethod
     def execute_reply(channel: websocket.WebSocket) -> dict:
         while True:
             frame = channel.recv()  # widgets also send binary frames
-            if isinstance(frame, str) and (message := json.loads(frame))["msg_type"] == "execute_reply":
+            if (
+                isinstance(frame, str)
+                and (message := json.loads(frame))["msg_type"] == "execute_reply"
+            ):
                 return message["content"]
 
 
@@ -129,36 +188,71 @@ def measure(count: int, lesson: str) -> dict:
         cleanup.callback(subprocess.run, ["groupdel", group])
         passwords = {}
         for name in names:
-            command = [sys.executable, str(ROOT / "workshop/accounts.py"), f"--group={group}", name]
-            passwords[name] = subprocess.check_output(command, encoding="utf-8").split()[1]
-            cleanup.callback(subprocess.run, ["userdel", "--remove", name], stderr=subprocess.DEVNULL)
+            command = [
+                sys.executable,
+                str(ROOT / "workshop/accounts.py"),
+                f"--group={group}",
+                name,
+            ]
+            passwords[name] = subprocess.check_output(
+                command, encoding="utf-8"
+            ).split()[1]
+            cleanup.callback(
+                subprocess.run, ["userdel", "--remove", name], stderr=subprocess.DEVNULL
+            )
         url, hub = cleanup.enter_context(running_hub(group))
-        learners = [Learner(url, name, password) for name, password in passwords.items()]
+        learners = [
+            Learner(url, name, password) for name, password in passwords.items()
+        ]
         starts = list(pool.map(Learner.start, learners))
         runs = list(pool.map(lambda learner: learner.run_all(lesson), learners))
         check_doors(url, learners[0], learners[-1])
         processes = [hub, *hub.children(recursive=True)]
-        memory = {user: megabytes([p for p in processes if p.username() == user]) for user in ("root", *names)}
+        memory = {
+            user: megabytes([p for p in processes if p.username() == user])
+            for user in ("root", *names)
+        }
     rows = [
-        {"log_in_seconds": round(start, 1), "run_all_seconds": round(run, 1), "megabytes": memory[name]}
+        {
+            "log_in_seconds": round(start, 1),
+            "run_all_seconds": round(run, 1),
+            "megabytes": memory[name],
+        }
         for name, start, run in zip(names, starts, runs, strict=True)
     ]
-    return {"lesson": lesson, "cores": os.cpu_count(), "hub_megabytes": memory["root"], "learners": rows}
+    return {
+        "lesson": lesson,
+        "cores": os.cpu_count(),
+        "hub_megabytes": memory["root"],
+        "learners": rows,
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--learners", type=int, default=10, choices=range(2, 101), metavar="N")
+    parser.add_argument(
+        "--learners", type=int, default=10, choices=range(2, 101), metavar="N"
+    )
     parser.add_argument("--lesson", default="04_guaranteed_thought.ipynb")
-    parser.add_argument("--out", type=Path, help="also write the figures to this JSON file")
+    parser.add_argument(
+        "--out", type=Path, help="also write the figures to this JSON file"
+    )
     options = parser.parse_args()
-    if sys.platform != "linux" or os.geteuid() or not shutil.which("configurable-http-proxy"):
+    if (
+        sys.platform != "linux"
+        or os.geteuid()
+        or not shutil.which("configurable-http-proxy")
+    ):
         parser.error("this needs Linux, root, and configurable-http-proxy on PATH")
     result = measure(options.learners, options.lesson)
     print("Learner  Log-in to ready  Run All   Memory")
     for number, row in enumerate(result["learners"], 1):
-        print(f"{number:7} {row['log_in_seconds']:14} s {row['run_all_seconds']:6} s {row['megabytes']:5} MB")
-    print(f"Hub and proxy: {result['hub_megabytes']} MB. A wrong password and a neighbour's token were refused.")
+        print(
+            f"{number:7} {row['log_in_seconds']:14} s {row['run_all_seconds']:6} s {row['megabytes']:5} MB"
+        )
+    print(
+        f"Hub and proxy: {result['hub_megabytes']} MB. A wrong password and a neighbour's token were refused."
+    )
     if options.out:
         options.out.write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
 

@@ -13,10 +13,15 @@ def main() -> None:
     steps = sum(len(steps_of(one.run)) for one in runs)
     print(table(agreement(runs), f"{len(runs)} runs, {steps} model-labelled steps"))
     for one in runs:
-        for title, items in {"False alarm": one.alarms - one.labels, "Missed": one.labels - one.alarms}.items():
+        for title, items in {
+            "False alarm": one.alarms - one.labels,
+            "Missed": one.labels - one.alarms,
+        }.items():
             for cause in sorted({cause for cause, _ in items}):
                 where = sorted(step for other, step in items if other == cause)
-                print(f"{title}: {cause}, {one.agent}, {one.question.id}, steps {where}")
+                print(
+                    f"{title}: {cause}, {one.agent}, {one.question.id}, steps {where}"
+                )
 
 
 if __name__ == "__main__":

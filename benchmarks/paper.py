@@ -19,20 +19,40 @@ from course_lib.tools.pages import Pages
 REASON = 'Always write two or three sentences of reasoning first, and the "Final Answer:" line last.'
 
 
-def measure(benchmark: str, method: str, solve: Solver, questions: list[Question]) -> None:
+def measure(
+    benchmark: str, method: str, solve: Solver, questions: list[Question]
+) -> None:
     results = evaluate(solve, questions, method, progress=True)
-    overlap = [{"f1": round(f1(final_part(o.run.answer or ""), o.question.answer), 3)} for o in results]
-    save(benchmark, method, [row(o, **overlap[i] if benchmark == "hotpotqa" else {}) for i, o in enumerate(results)])
+    overlap = [
+        {"f1": round(f1(final_part(o.run.answer or ""), o.question.answer), 3)}
+        for o in results
+    ]
+    save(
+        benchmark,
+        method,
+        [
+            row(o, **overlap[i] if benchmark == "hotpotqa" else {})
+            for i, o in enumerate(results)
+        ],
+    )
 
 
-def table(benchmark: str, questions: list[Question], pages: Pages, max_steps: int, instructions: str = "") -> None:
+def table(
+    benchmark: str,
+    questions: list[Question],
+    pages: Pages,
+    max_steps: int,
+    instructions: str = "",
+) -> None:
     model, tools = get_model("local"), [pages.search, pages.lookup]
     reasoned = f"{instructions} {REASON}".strip()
     agents = {
         "Standard": build_agent("direct", model, instructions=instructions),
         "CoT": build_agent("cot", model, instructions=reasoned),
         "Act": build_agent("act", model, tools, max_steps, instructions=instructions),
-        "ReAct": build_agent("text", model, tools, max_steps, instructions=instructions),
+        "ReAct": build_agent(
+            "text", model, tools, max_steps, instructions=instructions
+        ),
     }
     react, panel = agents["ReAct"], voters(5, "local", instructions=reasoned)
 
@@ -57,7 +77,9 @@ def table(benchmark: str, questions: list[Question], pages: Pages, max_steps: in
         "ReAct → CoT-SC": react_then_votes,
     }
     if benchmark == "hotpotqa":
-        methods["create_agent"] = prebuilt(model, tools, max_steps, instructions=instructions)
+        methods["create_agent"] = prebuilt(
+            model, tools, max_steps, instructions=instructions
+        )
     for name, solve in methods.items():
         measure(benchmark, name, solve, questions)
 
@@ -68,9 +90,21 @@ def main(chosen: list[str]) -> None:
     if "fever" in chosen:
         table("fever", *public.fever(30), 5)
     if "gsm8k" in chosen:
-        measure("gsm8k", "direct", build_agent("direct", get_model("local")), public.gsm8k(50))
-        measure("gsm8k", "CoT", build_agent("cot", get_model("local")), public.gsm8k(50))
-        measure("gsm8k", "thinking", build_agent("cot", get_model("local", thinking=True)), public.gsm8k(25))
+        measure(
+            "gsm8k",
+            "direct",
+            build_agent("direct", get_model("local")),
+            public.gsm8k(50),
+        )
+        measure(
+            "gsm8k", "CoT", build_agent("cot", get_model("local")), public.gsm8k(50)
+        )
+        measure(
+            "gsm8k",
+            "thinking",
+            build_agent("cot", get_model("local", thinking=True)),
+            public.gsm8k(25),
+        )
 
 
 if __name__ == "__main__":

@@ -25,22 +25,55 @@ MEANS: dict[str, dict] = {
 def main(chosen: list[str]) -> None:
     atlas, local = Atlas(), partial(get_model, "local")
     agents = contenders(atlas.tools, local)
-    jobs = [("atlas", name, build, atlas.questions(n)) for name, (build, n) in agents.items()]
-    jobs += [("unanswerable", name, agents[name][0], atlas.unanswerable(20)) for name in list(agents)[:3]]
+    jobs = [
+        ("atlas", name, build, atlas.questions(n))
+        for name, (build, n) in agents.items()
+    ]
+    jobs += [
+        ("unanswerable", name, agents[name][0], atlas.unanswerable(20))
+        for name in list(agents)[:3]
+    ]
     for name, options in MEANS.items():
-        jobs.append(("means", name, partial(build_agent, "text", local(), atlas.tools, **options), atlas.questions(30)))
+        jobs.append(
+            (
+                "means",
+                name,
+                partial(build_agent, "text", local(), atlas.tools, **options),
+                atlas.questions(30),
+            )
+        )
     desk = Helpdesk()
     visitors = contenders(desk.tools, local)
-    for name in ["two-node", "create_agent, our examples", "create_agent, plain prompt"]:
+    for name in [
+        "two-node",
+        "create_agent, our examples",
+        "create_agent, plain prompt",
+    ]:
         jobs.append(("helpdesk", name, visitors[name][0], desk.questions()))
-    worlds: dict[str, Helpdesk | Shop | College] = {"helpdesk": desk, "shop": Shop(), "college": College()}
+    worlds: dict[str, Helpdesk | Shop | College] = {
+        "helpdesk": desk,
+        "shop": Shop(),
+        "college": College(),
+    }
     for place, world in worlds.items():
-        for name, examples in {"text": None, "text, the atlas's examples": EXAMPLES}.items():
-            agent = partial(build_agent, "text", local(), world.tools, examples=examples)
+        for name, examples in {
+            "text": None,
+            "text, the atlas's examples": EXAMPLES,
+        }.items():
+            agent = partial(
+                build_agent, "text", local(), world.tools, examples=examples
+            )
             jobs.append((place, name, agent, world.questions()))
     for benchmark, name, build, questions in jobs:
         if not chosen or {benchmark, f"{benchmark}:{name}"} & set(chosen):
-            save(benchmark, name, [row(outcome) for outcome in evaluate(build(), questions, name, progress=True)])
+            save(
+                benchmark,
+                name,
+                [
+                    row(outcome)
+                    for outcome in evaluate(build(), questions, name, progress=True)
+                ],
+            )
 
 
 if __name__ == "__main__":

@@ -57,9 +57,15 @@ def final_number(reply: str, question: str) -> float | None:
     return new[-1] if new else None
 
 
-def replies(folder: str, field: str, sha256: str) -> Iterator[tuple[int, dict, str, str]]:
+def replies(
+    folder: str, field: str, sha256: str
+) -> Iterator[tuple[int, dict, str, str]]:
     """Each row with its number, reasoning and visible text. Rows that hold an API error are left out."""
-    data = fetch(f"reasoning_traces/{folder}/response.json", f"{SOURCE}/{folder}/response.json", sha256)
+    data = fetch(
+        f"reasoning_traces/{folder}/response.json",
+        f"{SOURCE}/{folder}/response.json",
+        sha256,
+    )
     for number, row in enumerate(json.loads(data)):
         if not row[field].startswith("Error after"):
             reasoning, _, visible = row[field].rpartition("</think>")
@@ -72,19 +78,40 @@ def main() -> None:
     for (model, name), source in FILES.items():
         rows: list[list] = []
         for number, row, reasoning, visible in replies(*source):
-            key, correct = f"svamp-{number}", None  # a question with a missing premise has no answer to score
+            key, correct = (
+                f"svamp-{number}",
+                None,
+            )  # a question with a missing premise has no answer to score
             if name == "gsm8k":
                 question = questions[row["question"].strip()]
                 key, correct = (
                     question.id,
-                    int([final_number(visible, question.text)] == numbers(question.answer or "")),
+                    int(
+                        [final_number(visible, question.text)]
+                        == numbers(question.answer or "")
+                    ),
                 )
-            rows.append([model, name, key, correct, len(reasoning.split()), len(visible.split())])
+            rows.append(
+                [
+                    model,
+                    name,
+                    key,
+                    correct,
+                    len(reasoning.split()),
+                    len(visible.split()),
+                ]
+            )
         *_, marks, hidden, shown = zip(*rows, strict=True)
-        score = Rate(sum(marks), len(marks)) if name == "gsm8k" else f"{len(rows)} replies"
-        print(f"{model}, {name}: {score}; median words: {median(hidden):g} reasoning, {median(shown):g} visible")
+        score = (
+            Rate(sum(marks), len(marks)) if name == "gsm8k" else f"{len(rows)} replies"
+        )
+        print(
+            f"{model}, {name}: {score}; median words: {median(hidden):g} reasoning, {median(shown):g} visible"
+        )
         table += rows
-    with (Path(__file__).parent / "results/reasoning_traces.csv").open("w", encoding="utf-8", newline="") as file:
+    with (Path(__file__).parent / "results/reasoning_traces.csv").open(
+        "w", encoding="utf-8", newline=""
+    ) as file:
         csv.writer(file, lineterminator="\n").writerows([COLUMNS, *table])
 
 

@@ -40,10 +40,25 @@ class Instant(ScriptedModel):
 
     steps: int = 0
 
-    def _generate(self, messages: list[Any], stop: Any = None, run_manager: Any = None, **options: Any) -> Any:
-        done = next(back for back, message in enumerate(reversed(messages)) if message.type == "human") // 2
+    def _generate(
+        self,
+        messages: list[Any],
+        stop: Any = None,
+        run_manager: Any = None,
+        **options: Any,
+    ) -> Any:
+        done = (
+            next(
+                back
+                for back, message in enumerate(reversed(messages))
+                if message.type == "human"
+            )
+            // 2
+        )
         call = {"name": "search", "args": {"query": str(done)}, "id": str(done)}
-        reply = AIMessage("", tool_calls=[call]) if done < self.steps else AIMessage("done")
+        reply = (
+            AIMessage("", tool_calls=[call]) if done < self.steps else AIMessage("done")
+        )
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
 
@@ -67,7 +82,9 @@ def served_page() -> float:
         port = spare.getsockname()[1]
     command = [sys.executable, "start.py", "--no-browser", f"--port={port}"]
     started = time.perf_counter()
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
         try:
             with httpx2.Client(trust_env=False) as client:
                 while server.poll() is None:
@@ -84,8 +101,12 @@ def served_page() -> float:
 def lesson(path: Path) -> str:
     notebook, marks = nbformat.read(path, as_version=4), [time.perf_counter()]
     notebook.cells.append(new_code_cell(SWEEP))
-    client = NotebookClient(notebook, on_cell_executed=lambda **_: marks.append(time.perf_counter()))
-    slowest = float(client.execute(cwd=path.parent).cells[-1].outputs[-1].text.split()[-1])
+    client = NotebookClient(
+        notebook, on_cell_executed=lambda **_: marks.append(time.perf_counter())
+    )
+    slowest = float(
+        client.execute(cwd=path.parent).cells[-1].outputs[-1].text.split()[-1]
+    )
     return f"Run All {marks[-2] - marks[0]:.1f} s, slowest widget move {slowest * 1000:.0f} ms"
 
 
@@ -93,23 +114,39 @@ def main() -> None:
     os.environ |= {"COURSE_MODEL": "replay", "COURSE_WORKERS": "1"}
     print(f"start.py to a served page: {served_page():.1f} s")
     command = [str(Path(sys.executable).with_name("react-course")), "--help"]
-    print(f"react-course --help: {timed(subprocess.check_output, command, repeats=5):.2f} s")
+    print(
+        f"react-course --help: {timed(subprocess.check_output, command, repeats=5):.2f} s"
+    )
     for steps in (3, 50):
         model = Instant(replies=[], steps=steps)
-        ours, theirs = build_agent("native", model, [search], steps + 1), create_agent(model, [search])
-        turns = [(timed(ours, "?"), timed(theirs.invoke, {"messages": ["?"]})) for _ in range(50)]  # in turn
+        ours, theirs = (
+            build_agent("native", model, [search], steps + 1),
+            create_agent(model, [search]),
+        )
+        turns = [
+            (timed(ours, "?"), timed(theirs.invoke, {"messages": ["?"]}))
+            for _ in range(50)
+        ]  # in turn
         costs = map(median, zip(*turns, strict=True))
-        print("{} steps: ours {:.2f} ms a step, create_agent {:.2f}".format(steps, *(1000 * c / steps for c in costs)))
+        print(
+            "{} steps: ours {:.2f} ms a step, create_agent {:.2f}".format(
+                steps, *(1000 * c / steps for c in costs)
+            )
+        )
     agent = build_agent("native", Instant(replies=[], steps=1), [search])
     for count in (100, 1000):
         seconds = timed(evaluate, agent, word_problems(count))
         tracemalloc.start()
         evaluate(agent, word_problems(count))
-        print(f"evaluate, {count} questions: {seconds:.2f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+        print(
+            f"evaluate, {count} questions: {seconds:.2f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB"
+        )
         tracemalloc.stop()
     for lines in (1, 10_000):
         reply = "Thought: a [long] reply\n" * lines + "Action: search[it]"
-        print(f"parse_step, {len(reply)} characters: {1000 * timed(parse_step, reply, ['search'], repeats=5):.2f} ms")
+        print(
+            f"parse_step, {len(reply)} characters: {1000 * timed(parse_step, reply, ['search'], repeats=5):.2f} ms"
+        )
     for path in sorted(ROOT.glob("notebooks/[0-9][0-9]_*.ipynb")):
         print(f"{path.stem}: {lesson(path)}", flush=True)
 

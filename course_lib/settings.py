@@ -22,7 +22,9 @@ def dotenv() -> dict[str, str]:
     try:
         values = dotenv_values(path, encoding="utf-8-sig") if path else {}
     except UnicodeDecodeError:
-        raise CourseError(f"{path} is not UTF-8 text. Save it again with the UTF-8 encoding.") from None
+        raise CourseError(
+            f"{path} is not UTF-8 text. Save it again with the UTF-8 encoding."
+        ) from None
     return {name.upper(): value for name, value in values.items() if value}
 
 
@@ -38,5 +40,7 @@ def cache_dir() -> Path:
 def checked_key(key: str, name: str) -> str:
     """Refuse a badly pasted key here, since an HTTP client's complaint would quote it."""
     if not re.fullmatch(r"[!-~]+", key := key.strip()):
-        raise CourseError(f"{name} holds a character that no key has. Copy the key again.")
+        raise CourseError(
+            f"{name} holds a character that no key has. Copy the key again."
+        )
     return key

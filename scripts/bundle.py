@@ -11,7 +11,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def manylinux(machine: str) -> list[str]:
-    return [f"manylinux_2_{minor}_{machine}" for minor in range(28, 16, -1)] + [f"manylinux2014_{machine}"]
+    return [f"manylinux_2_{minor}_{machine}" for minor in range(28, 16, -1)] + [
+        f"manylinux2014_{machine}"
+    ]
 
 
 # Each system's name for uv, which picks the packages, and its wheel tags for pip, which fetches them.
@@ -34,22 +36,55 @@ def this_platform() -> str:
 def bundle(system: str, version: str, folder: Path) -> None:
     target, tags = PLATFORMS[system]
     # pip judges markers such as sys_platform by the machine that it runs on, so uv settles them first.
-    resolve = ["uv", "pip", "compile", "pyproject.toml", "--extra=test", "--group=setup", "-c", "requirements.lock"]
+    resolve = [
+        "uv",
+        "pip",
+        "compile",
+        "pyproject.toml",
+        "--extra=test",
+        "--group=setup",
+        "-c",
+        "requirements.lock",
+    ]
     resolve += [f"--python-platform={target}", f"--python-version={version}"]
-    fetch = ["pip", "download", "--no-deps", "--only-binary=:all:", f"--python-version={version}", f"--dest={folder}"]
+    fetch = [
+        "pip",
+        "download",
+        "--no-deps",
+        "--only-binary=:all:",
+        f"--python-version={version}",
+        f"--dest={folder}",
+    ]
     fetch += [f"--platform={tag}" for tag in tags]
     with tempfile.TemporaryDirectory() as scratch:
         pins = Path(scratch, "pins.txt")
-        for command in ([*resolve, f"--output-file={pins}"], [*fetch, f"--requirement={pins}"]):
+        for command in (
+            [*resolve, f"--output-file={pins}"],
+            [*fetch, f"--requirement={pins}"],
+        ):
             if subprocess.call([sys.executable, "-m", *command, "--quiet"], cwd=ROOT):
-                sys.exit(f"Could not gather the wheels for {system} with Python {version} (see above).")
+                sys.exit(
+                    f"Could not gather the wheels for {system} with Python {version} (see above)."
+                )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python start.py bundle", description=__doc__)
-    parser.add_argument("--platform", nargs="+", choices=PLATFORMS, default=[this_platform()], help="default: this one")
+    parser.add_argument(
+        "--platform",
+        nargs="+",
+        choices=PLATFORMS,
+        default=[this_platform()],
+        help="default: this one",
+    )
     version = "{}.{}".format(*sys.version_info)
-    parser.add_argument("--python", nargs="+", default=[version], metavar="3.X", help=f"default: {version}")
+    parser.add_argument(
+        "--python",
+        nargs="+",
+        default=[version],
+        metavar="3.X",
+        help=f"default: {version}",
+    )
     options = parser.parse_args()
     folder = ROOT / "wheels"
     for system in options.platform:
@@ -58,7 +93,9 @@ def main() -> None:
             bundle(system, version, folder)
     sizes = [wheel.stat().st_size for wheel in folder.glob("*.whl")]
     print(f"{folder} holds {len(sizes)} wheels, {sum(sizes) / 1e6:.0f} MB.")
-    print("Hand out this course folder without .venv. Each learner runs: python start.py --offline")
+    print(
+        "Hand out this course folder without .venv. Each learner runs: python start.py --offline"
+    )
 
 
 if __name__ == "__main__":

@@ -22,11 +22,30 @@ def main(arguments: list[str]) -> int:
         used = Path(scratch, "used")
         used.mkdir()
         # An empty cache, so that the user's own calls cannot stand in for a missing recording.
-        env = isolated(COURSE_MODEL="replay", COURSE_USED=str(used), COURSE_CACHE=str(Path(scratch, "cache")))
-        pytest = [sys.executable, "-m", "pytest", *NBVAL, "-n", "2", "--dist", "loadscope"]
-        if code := subprocess.call([*pytest, "-o", "testpaths=notebooks tests", *arguments], cwd=ROOT, env=env):
+        env = isolated(
+            COURSE_MODEL="replay",
+            COURSE_USED=str(used),
+            COURSE_CACHE=str(Path(scratch, "cache")),
+        )
+        pytest = [
+            sys.executable,
+            "-m",
+            "pytest",
+            *NBVAL,
+            "-n",
+            "2",
+            "--dist",
+            "loadscope",
+        ]
+        if code := subprocess.call(
+            [*pytest, "-o", "testpaths=notebooks tests", *arguments], cwd=ROOT, env=env
+        ):
             return code
-        return report_unused(used) if all(argument.startswith(REPORTING) for argument in arguments) else 0
+        return (
+            report_unused(used)
+            if all(argument.startswith(REPORTING) for argument in arguments)
+            else 0
+        )
 
 
 def report_unused(used: Path) -> int:
@@ -34,7 +53,9 @@ def report_unused(used: Path) -> int:
 
     if unused := sorted(recordings.unused(used)):
         print(f"FAILED: {len(unused)} recordings are unused, such as {unused[0]}.")
-        print("If you edited a lesson, that is expected. `python start.py record --replay` drops them.")
+        print(
+            "If you edited a lesson, that is expected. `python start.py record --replay` drops them."
+        )
         return 1
     print("Every recording is used.")
     return 0

@@ -18,23 +18,42 @@ from langchain_core.tools import tool
 
 from course_lib.agents import prompts
 
-DATA = Path(os.environ.get("COURSE_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
+DATA = Path(
+    os.environ.get("COURSE_DATA") or Path(__file__).parents[2] / "shared/data"
+).resolve()
 KINDS = ["direct", "cot", "text", "native", "two-node"]
 ACTING, CALLING = KINDS[2:], KINDS[3:]
 KEY = "sk-test-0123456789abcdef"
 QUESTION, FACT = "What is the capital of Zembla?", "The capital of Zembla is Onhava."
 DROP, STALL = "drop the connection", "never answer"
-PERSONAL = re.compile(r"\w+_API_KEY|(OPENAI|LANGSMITH|LANGCHAIN|COURSE|OLLAMA)_\w+|\w+_PROXY", re.I)
+PERSONAL = re.compile(
+    r"\w+_API_KEY|(OPENAI|LANGSMITH|LANGCHAIN|COURSE|OLLAMA)_\w+|\w+_PROXY", re.I
+)
 
 
 def call(name="search", arguments='{"query": "Zembla"}', id="call_a", **fields):
-    return {"id": id, "type": "function", "function": {"name": name, "arguments": arguments}, **fields}
+    return {
+        "id": id,
+        "type": "function",
+        "function": {"name": name, "arguments": arguments},
+        **fields,
+    }
 
 
 def reply(content="", *calls, finish="stop", **fields):
-    message = {"role": "assistant", "content": content, **({"tool_calls": list(calls)} if calls else {}), **fields}
+    message = {
+        "role": "assistant",
+        "content": content,
+        **({"tool_calls": list(calls)} if calls else {}),
+        **fields,
+    }
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-    return 200, {"id": "1", "model": "mock", "choices": [{"message": message, "finish_reason": finish}], "usage": usage}
+    return 200, {
+        "id": "1",
+        "model": "mock",
+        "choices": [{"message": message, "finish_reason": finish}],
+        "usage": usage,
+    }
 
 
 def action(kind, name="search", query="Zembla", **fields):
@@ -50,15 +69,37 @@ def error(status, message, headers=None, **fields):
 def as_response(body, number):
     """A chat completion as the Responses API would send it, after a reasoning item."""
     message = body["choices"][0]["message"]
-    output = [{"type": "reasoning", "id": f"rs_{number}", "summary": [], "encrypted_content": f"sealed-{number}"}]
+    output = [
+        {
+            "type": "reasoning",
+            "id": f"rs_{number}",
+            "summary": [],
+            "encrypted_content": f"sealed-{number}",
+        }
+    ]
     if message["content"]:
         text = {"type": "output_text", "text": message["content"], "annotations": []}
-        output.append({"type": "message", "id": f"msg_{number}", "role": "assistant", "content": [text]})
+        output.append(
+            {
+                "type": "message",
+                "id": f"msg_{number}",
+                "role": "assistant",
+                "content": [text],
+            }
+        )
     for position, each in enumerate(message.get("tool_calls", [])):
         ids = {"id": f"fc_{number}_{position}", "call_id": each["id"]}
         output.append({"type": "function_call", **ids, **each["function"]})
-    status = "incomplete" if body["choices"][0]["finish_reason"] == "length" else "completed"
-    return {"id": f"resp_{number}", "object": "response", "model": "mock", "status": status, "output": output}
+    status = (
+        "incomplete" if body["choices"][0]["finish_reason"] == "length" else "completed"
+    )
+    return {
+        "id": f"resp_{number}",
+        "object": "response",
+        "model": "mock",
+        "status": status,
+        "output": output,
+    }
 
 
 def turns(body):
@@ -66,7 +107,10 @@ def turns(body):
 
 
 def wants_thought(body):
-    return body.get("tool_choice") == "none" or turns(body)[-1].get("content") == prompts.THINK
+    return (
+        body.get("tool_choice") == "none"
+        or turns(body)[-1].get("content") == prompts.THINK
+    )
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -77,13 +121,19 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.startswith("/api/"):
             return self.send(*self.server.ollama(self.path, body))
-        self.server.requests.append(SimpleNamespace(body=body, headers=self.headers, time=time.monotonic()))
+        self.server.requests.append(
+            SimpleNamespace(body=body, headers=self.headers, time=time.monotonic())
+        )
         answer = self.server.answer(body)
         if answer == STALL:
             self.server.closing.wait()
         elif answer != DROP:
             status, content, *headers = answer
-            if self.path.endswith("/responses") and isinstance(content, dict) and content.get("choices"):
+            if (
+                self.path.endswith("/responses")
+                and isinstance(content, dict)
+                and content.get("choices")
+            ):
                 content = as_response(content, len(self.server.requests))
             self.send(status, content, *headers)
 
@@ -91,7 +141,10 @@ class Handler(BaseHTTPRequestHandler):
         page = isinstance(content, str)
         data = (content if page else json.dumps(content)).encode()
         self.send_response(status)
-        standard = {"Content-Type": "text/html" if page else "application/json", "Content-Length": len(data)}
+        standard = {
+            "Content-Type": "text/html" if page else "application/json",
+            "Content-Length": len(data),
+        }
         for name, value in (standard | (headers or {})).items():
             self.send_header(name, value)
         self.end_headers()
@@ -107,8 +160,18 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.root = f"http://127.0.0.1:{self.server_port}"
-        self.url, self.closing, self.rule = f"{self.root}/v1", threading.Event(), lambda body: None
-        self.requests, self.faults, self.replies, self.searched, self.loaded = [], [], [], [], []
+        self.url, self.closing, self.rule = (
+            f"{self.root}/v1",
+            threading.Event(),
+            lambda body: None,
+        )
+        self.requests, self.faults, self.replies, self.searched, self.loaded = (
+            [],
+            [],
+            [],
+            [],
+            [],
+        )
 
         @tool
         def search(query: str) -> str:
@@ -131,13 +194,20 @@ class Server(ThreadingHTTPServer):
                 return 404, {"error": "model not found"}
             self.loaded.append({"name": "mock:latest", "context_length": 3000})
         installed = [{"name": "react-course-smollm3:latest"}]
-        return 200, {"version": "0.0.1", "models": self.loaded if path == "/api/ps" else installed}
+        return 200, {
+            "version": "0.0.1",
+            "models": self.loaded if path == "/api/ps" else installed,
+        }
 
     @property
     def last(self):
         """The turns of the last request, from the question on."""
         sent = turns(self.requests[-1].body)
-        return sent[min(i for i, turn in enumerate(sent) if QUESTION in str(turn.get("content"))) :]
+        return sent[
+            min(
+                i for i, turn in enumerate(sent) if QUESTION in str(turn.get("content"))
+            ) :
+        ]
 
 
 @pytest.fixture
@@ -150,7 +220,9 @@ def api(monkeypatch, tmp_path):
     monkeypatch.setenv("OLLAMA_HOST", server.root)
     monkeypatch.setenv("COURSE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)
-    monkeypatch.setattr("course_lib.models.failures.time", SimpleNamespace(sleep=lambda seconds: None))
+    monkeypatch.setattr(
+        "course_lib.models.failures.time", SimpleNamespace(sleep=lambda seconds: None)
+    )
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".env").touch()
     yield server

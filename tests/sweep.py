@@ -16,7 +16,9 @@ def positions(control):
     """The trait that moves a control, and its values. A text box has no end of them, so it gets some awkward ones."""
     if hasattr(control, "options"):
         indices = range(len(control.options))
-        return "index", [(i, i) for i in indices] if isinstance(control.index, tuple) else list(indices)
+        return "index", [(i, i) for i in indices] if isinstance(
+            control.index, tuple
+        ) else list(indices)
     if isinstance(control.value, bool):
         return "value", [False, True]
     if isinstance(control.value, str):
@@ -27,7 +29,11 @@ def positions(control):
 
 def sweep(panel):
     """Try every position of every control, in every combination if there are few. Returns each move's seconds."""
-    buttons = [control for control in panel.controls.values() if isinstance(control, widgets.Button)]
+    buttons = [
+        control
+        for control in panel.controls.values()
+        if isinstance(control, widgets.Button)
+    ]
     fields = [control for control in panel.controls.values() if control not in buttons]
     seconds = []
 
@@ -35,16 +41,24 @@ def sweep(panel):
         started = time.perf_counter()
         action(*args)
         seconds.append(time.perf_counter() - started)
-        values = {name: str(control.value)[:60] for name, control in panel.controls.items() if control in fields}
+        values = {
+            name: str(control.value)[:60]
+            for name, control in panel.controls.items()
+            if control in fields
+        }
         assert panel.error is None, f"The panel raised {panel.error!r} at {values}"
-        assert "<script" not in panel.output.value, f"Typed text became HTML at {values}"
+        assert "<script" not in panel.output.value, (
+            f"Typed text became HTML at {values}"
+        )
 
     def visit(controls):
         if not controls:
             for button in buttons:
                 use(button.click)
             return
-        trait, values = positions(controls[0])  # only now, since an earlier control may have changed its range
+        trait, values = positions(
+            controls[0]
+        )  # only now, since an earlier control may have changed its range
         for value in values:
             use(setattr, controls[0], trait, value)
             visit(controls[1:])
@@ -61,4 +75,6 @@ def paste_solution(name, namespace):
     task, names = find(name), dict(namespace)
     exec(task.source, names)
     result = grade(names[name], task)
-    assert result.passed, f"The solution of {name} fails when pasted into its cell:\n{result.message}"
+    assert result.passed, (
+        f"The solution of {name} fails when pasted into its cell:\n{result.message}"
+    )

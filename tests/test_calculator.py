@@ -28,10 +28,31 @@ def test_arithmetic(expression, result):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
-        *[(text, "too large") for text in ("9**9**9", "3999999**3999999", "9**300 * 9**300", "1e308 * 10")],
-        *[(text, "numbers only") for text in ("", "3 crowns", "a + 1", "'a' * 9", "1,5", "1; 2", "1 << 9", "abs")],
-        *[(text, "numbers only") for text in ("(-1)^0.5", "sqrt(-1)", "open(1)", "1 < 2", "(1).real")],
-        *[(text, "as a decimal") for text in ("200 * 15% + 30", "100 - 20 % − 5", "50% (200)")],
+        *[
+            (text, "too large")
+            for text in ("9**9**9", "3999999**3999999", "9**300 * 9**300", "1e308 * 10")
+        ],
+        *[
+            (text, "numbers only")
+            for text in (
+                "",
+                "3 crowns",
+                "a + 1",
+                "'a' * 9",
+                "1,5",
+                "1; 2",
+                "1 << 9",
+                "abs",
+            )
+        ],
+        *[
+            (text, "numbers only")
+            for text in ("(-1)^0.5", "sqrt(-1)", "open(1)", "1 < 2", "(1).real")
+        ],
+        *[
+            (text, "as a decimal")
+            for text in ("200 * 15% + 30", "100 - 20 % − 5", "50% (200)")
+        ],
         ("1 / 0", "zero"),
         ("max(1,200)", "without commas"),
         ("1+" * 600 + "1", "too long"),

@@ -12,8 +12,9 @@ import pytest
 from click.testing import CliRunner
 from model_server import DATA, FACT, KEY, QUESTION, STALL, action, error
 
+from course_cli import checks, lab, options
+from course_cli.main import main
 from course_lib.agents.kinds import KINDS
-from course_lib.cli import agents, checks, machine, main
 from course_lib.models.recordings import Store
 
 pytest_plugins = ["model_server"]
@@ -24,31 +25,62 @@ def course(api, monkeypatch, tmp_path):
     """Runs a command in a folder that holds documents, questions and a .env that names the mock server."""
     settings = f"COURSE_MODEL=openai-compatible:mock\nCOURSE_BASE_URL={api.url}\nCOURSE_API_KEY={KEY}\n"
     questions = f"question;answer\r\n{QUESTION};Onhava\r\nSecond?;Onhava\r\nThird?;=Kobaltana\r\n"
-    files = {".env": settings, "docs/zembla.md": f"{FACT} \x1b[2J", "docs/a.zip": "", "questions.csv": questions}
+    files = {
+        ".env": settings,
+        "docs/zembla.md": f"{FACT} \x1b[2J",
+        "docs/a.zip": "",
+        "questions.csv": questions,
+    }
     lesson = nbformat.writes(nbformat.v4.new_notebook())
-    files |= {"source/00_a.ipynb": lesson, "source/sample/b.md": "b", "source/.env": "", "source/.old/c.md": ""}
+    files |= {
+        "source/00_a.ipynb": lesson,
+        "source/sample/b.md": "b",
+        "source/.env": "",
+        "source/.old/c.md": "",
+    }
     for name, text in files.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_bytes(text.encode())
-    for module in (machine, checks):
+    for module in (lab, checks):
         monkeypatch.setattr(module, "LESSONS", tmp_path / "source")
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
-    return lambda *arguments, **options: CliRunner().invoke(main, arguments, catch_exceptions=False, **options)
+    return lambda *arguments, **options: CliRunner().invoke(
+        main, arguments, catch_exceptions=False, **options
+    )
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, course_lib.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
-    assert not {"langchain_core", "openai", "httpx2", "pydantic", "numpy", "dotenv"} & set(loaded)
-    assert list(agents.KINDS.choices) == list(KINDS)
+    code = "import sys, course_cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code], encoding="utf-8"
+    ).split()
+    assert not {
+        "langchain_core",
+        "openai",
+        "httpx2",
+        "pydantic",
+        "numpy",
+        "dotenv",
+    } & set(loaded)
+    assert list(options.KINDS.choices) == list(KINDS)
 
 
 @pytest.mark.parametrize("kind", ["text", "native", "two-node"])
 def test_ask_shows_the_trace_and_the_model(api, course, kind):
     api.replies = [action(kind)]
     result = course("ask", QUESTION, "--docs", "docs", "--agent", kind)
-    assert result.exit_code == 0 and "Skipped a.zip" in result.stderr and "\x1b" not in result.output
-    shown = ["Question:", "search[Zembla]", f"[zembla.md] {FACT} \\x1b", "Answer:      Onhava", "mock, live"]
+    assert (
+        result.exit_code == 0
+        and "Skipped a.zip" in result.stderr
+        and "\x1b" not in result.output
+    )
+    shown = [
+        "Question:",
+        "search[Zembla]",
+        f"[zembla.md] {FACT} \\x1b",
+        "Answer:      Onhava",
+        "mock, live",
+    ]
     assert sorted(shown, key=result.stdout.index) == shown
 
 
@@ -56,21 +88,34 @@ def test_ask_hides_thoughts(api, course):
     for flags in ([], ["--json"], ["--hide-thoughts"], ["--hide-thoughts", "--json"]):
         api.replies = [action("text", reasoning="Privately")]
         output = course("ask", QUESTION, "--docs", "docs", *flags).output
-        assert ("I need a page" in output) == ("Privately" in output) == ("--hide-thoughts" not in flags)
+        assert (
+            ("I need a page" in output)
+            == ("Privately" in output)
+            == ("--hide-thoughts" not in flags)
+        )
 
 
 def test_json_stays_clean_while_you_type(course):
     result = course(
-        "ask", "What is 6 × 7?", "--model", "you", "--json", input="Action: calculator[6*7]\nFinal Answer: 42\n"
+        "ask",
+        "What is 6 × 7?",
+        "--model",
+        "you",
+        "--json",
+        input="Action: calculator[6*7]\nFinal Answer: 42\n",
     )
-    assert {"answer": "42", "source": "you, typed"}.items() <= json.loads(result.stdout).items()
+    assert {"answer": "42", "source": "you, typed"}.items() <= json.loads(
+        result.stdout
+    ).items()
 
 
 def test_exit_codes_are_honest(api, course):
     api.rule = lambda body: error(401, f"Bad key {KEY}")
     result = course("ask", QUESTION, "--json")
     assert (
-        result.exit_code == 1 and json.loads(result.stdout)["stop_reason"] == "model_error" and KEY not in result.output
+        result.exit_code == 1
+        and json.loads(result.stdout)["stop_reason"] == "model_error"
+        and KEY not in result.output
     )
     for flags, cause in [
         (["--model", "replay"], "not recorded"),
@@ -88,9 +133,17 @@ OWN = ["eval", "--questions", "questions.csv", "--docs", "docs"]
 
 def test_eval_scores_and_writes_a_table(course):
     result = course(*OWN, "--csv", "out.csv", "--json")
-    assert result.exit_code == 0 and json.loads(result.stdout)["accuracy"]["hits"] == 2 and "3/3" in result.stderr
+    assert (
+        result.exit_code == 0
+        and json.loads(result.stdout)["accuracy"]["hits"] == 2
+        and "3/3" in result.stderr
+    )
     assert '"\'=Kobaltana"' in Path("out.csv").read_text(encoding="utf-8-sig")
-    assert course(*OWN, "--csv", "./questions.csv").exit_code == course(*OWN, "--task", "words").exit_code == 2
+    assert (
+        course(*OWN, "--csv", "./questions.csv").exit_code
+        == course(*OWN, "--task", "words").exit_code
+        == 2
+    )
     assert "2/3" in course(*OWN).stdout
 
 
@@ -101,7 +154,13 @@ def test_eval_reuses_a_run_only_when_nothing_changed(api, course):
         return bool(api.requests)
 
     assert asks() and not asks("--workers", "2")
-    changes = ["--agent cot", "--thinking", "--max-steps 2", "--model openai-compatible:other", "--fresh"]
+    changes = [
+        "--agent cot",
+        "--thinking",
+        "--max-steps 2",
+        "--model openai-compatible:other",
+        "--fresh",
+    ]
     assert all(asks(*change.split()) for change in changes)
     Path("docs/zembla.md").write_bytes(b"Zembla has moved.")
     assert asks() and not asks()
@@ -111,12 +170,24 @@ def test_eval_reuses_a_run_only_when_nothing_changed(api, course):
 def test_eval_runs_a_built_in_task_and_owns_up_to_model_errors(api, course, task):
     api.faults = [error(403, "Not today")]
     result = course("eval", "--task", task, "-n", "2", "--agent", "cot")
-    assert result.exit_code == 1 and "Not today" in result.stderr and f"cot on {task}: 0/2" in result.stdout
-    assert course("eval", "--task", task, "-n", "2", "--agent", "cot").exit_code == 0 and len(api.requests) == 3
+    assert (
+        result.exit_code == 1
+        and "Not today" in result.stderr
+        and f"cot on {task}: 0/2" in result.stdout
+    )
+    assert (
+        course("eval", "--task", task, "-n", "2", "--agent", "cot").exit_code == 0
+        and len(api.requests) == 3
+    )
 
 
-@pytest.mark.parametrize(("task", "told"), [("gsm8k", "calculator["), ("hotpotqa", "lookup["), ("fever", "REFUTES")])
-def test_eval_gives_a_public_task_its_tools_and_instructions(api, course, monkeypatch, task, told):
+@pytest.mark.parametrize(
+    ("task", "told"),
+    [("gsm8k", "calculator["), ("hotpotqa", "lookup["), ("fever", "REFUTES")],
+)
+def test_eval_gives_a_public_task_its_tools_and_instructions(
+    api, course, monkeypatch, task, told
+):
     if not (DATA / task).is_dir():
         pytest.skip(f"{task} is not in COURSE_DATA")
     monkeypatch.setenv("COURSE_DATA", str(DATA))
@@ -127,20 +198,31 @@ def test_eval_gives_a_public_task_its_tools_and_instructions(api, course, monkey
 def test_eval_gives_up_on_a_model_that_keeps_failing(api, course):
     api.rule = lambda body: error(401, "No")
     result = course("eval", "--workers", "1")
-    assert result.exit_code == 2 and "COURSE_API_KEY" in result.stderr and len(api.requests) == 5
+    assert (
+        result.exit_code == 2
+        and "COURSE_API_KEY" in result.stderr
+        and len(api.requests) == 5
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_eval_carries_on_after_a_signal(api, course, name, code):
-    stuck, arguments = threading.Barrier(3, timeout=120), [*OWN, "--agent", "cot", "--workers", "2"]
-    api.rule = lambda body: QUESTION not in json.dumps(body) and (stuck.wait(), STALL)[1]
-    command = [sys.executable, "-m", "course_lib.cli", *arguments]
+    stuck, arguments = (
+        threading.Barrier(3, timeout=120),
+        [*OWN, "--agent", "cot", "--workers", "2"],
+    )
+    api.rule = lambda body: (
+        QUESTION not in json.dumps(body) and (stuck.wait(), STALL)[1]
+    )
+    command = [sys.executable, "-m", "course_cli", *arguments]
 
     def heed_interrupts():  # tests that were started in the background inherit an ignored SIGINT
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=heed_interrupts) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.DEVNULL, preexec_fn=heed_interrupts
+    ) as process:
         try:
             stuck.wait()  # the first question is done, and both workers wait for the server
             process.send_signal(getattr(signal, name))
@@ -154,18 +236,30 @@ def test_eval_carries_on_after_a_signal(api, course, name, code):
 def test_lab_copies_folders_and_never_overwrites(course):
     assert course("lab", "mes leçons", "--no-open").exit_code == 0
     folder = Path("mes leçons")
-    assert sorted(path.name for path in folder.rglob("*")) == ["00_a.ipynb", "b.md", "sample"]
+    assert sorted(path.name for path in folder.rglob("*")) == [
+        "00_a.ipynb",
+        "b.md",
+        "sample",
+    ]
     (folder / "00_a.ipynb").write_bytes(b"my work")
     (folder / "sample/b.md").unlink()
     report = json.loads(course("lab", "mes leçons", "--no-open", "--json").stdout)
-    assert len(report["copied"]) == len(report["kept"]) == 1 and (folder / "00_a.ipynb").read_bytes() == b"my work"
+    assert (
+        len(report["copied"]) == len(report["kept"]) == 1
+        and (folder / "00_a.ipynb").read_bytes() == b"my work"
+    )
 
 
-def test_doctor_fails_only_for_what_is_needed(api, course, monkeypatch, tmp_path, stopped):
+def test_doctor_fails_only_for_what_is_needed(
+    api, course, monkeypatch, tmp_path, stopped
+):
     def statuses(*flags):
         result = course("doctor", "--json", *flags)
         assert KEY not in result.output
-        return result.exit_code, {check["name"]: check["status"] for check in json.loads(result.stdout)["checks"]}
+        return result.exit_code, {
+            check["name"]: check["status"]
+            for check in json.loads(result.stdout)["checks"]
+        }
 
     monkeypatch.setattr(checks, "SHIPPED", tmp_path / "shipped")
     monkeypatch.setenv("OLLAMA_HOST", stopped)
@@ -180,16 +274,33 @@ def test_doctor_fails_only_for_what_is_needed(api, course, monkeypatch, tmp_path
 
 def test_local_passes_its_options_on(course, monkeypatch):
     done = []
-    monkeypatch.setattr("course_lib.models.local.install", lambda source: done.append(("install", source)))
-    monkeypatch.setattr("course_lib.models.local.export", lambda target: done.append(("export", target)) or target)
+    monkeypatch.setattr(
+        "course_lib.models.local.install",
+        lambda source: done.append(("install", source)),
+    )
+    monkeypatch.setattr(
+        "course_lib.models.local.export",
+        lambda target: done.append(("export", target)) or target,
+    )
     for flags in ([], ["--from", "questions.csv"], ["--export", "stick"]):
         assert course("local", *flags).exit_code == 0
-    assert done == [("install", None), ("install", "questions.csv"), ("export", "stick")]
+    assert done == [
+        ("install", None),
+        ("install", "questions.csv"),
+        ("export", "stick"),
+    ]
 
 
 def test_ask_cites_the_passage_that_holds_the_answer(api, course):
     api.replies = [action("text")]
     assert "Source: zembla.md: “" in course("ask", QUESTION, "--docs", "docs").stdout
     api.replies = [action("text")]
-    assert json.loads(course("ask", QUESTION, "--docs", "docs", "--json").stdout)["citation"]["source"] == "zembla.md"
-    assert "no passage that was read" in course("ask", QUESTION, "--docs", "docs").stdout
+    assert (
+        json.loads(course("ask", QUESTION, "--docs", "docs", "--json").stdout)[
+            "citation"
+        ]["source"]
+        == "zembla.md"
+    )
+    assert (
+        "no passage that was read" in course("ask", QUESTION, "--docs", "docs").stdout
+    )

@@ -21,7 +21,13 @@ PAGES = Pages(
         "Tarn": "Tarn was founded in 1400.",
     }
 )
-QUESTION = Question("q", "When was the winner of the Fell Race born?", "1950", 2, ("Fell Race", "Ida Roe"))
+QUESTION = Question(
+    "q",
+    "When was the winner of the Fell Race born?",
+    "1950",
+    2,
+    ("Fell Race", "Ida Roe"),
+)
 RACE = "Thought: Steps: Fell Race, its winner.\nAction: search[Fell Race]"
 WINNER = "Thought: Its winner is Ida Roe. Next: her birth.\nAction: search[Ida Roe]"
 TOWN = "Thought: It starts in Tarn.\nAction: search[Tarn]"
@@ -29,7 +35,9 @@ RIGHT = "Thought: She was born in 1950. No steps left.\nFinal Answer: 1950"
 
 
 def play(*replies, tools=(PAGES.search, PAGES.lookup, calculator)):
-    return build_agent("text", ScriptedModel(replies), tools, check_support=False).run(QUESTION.text)
+    return build_agent("text", ScriptedModel(replies), tools, check_support=False).run(
+        QUESTION.text
+    )
 
 
 def found(run, question=QUESTION):
@@ -42,20 +50,61 @@ def found(run, question=QUESTION):
         ([RACE, WINNER, RIGHT], []),
         ([RACE, TOWN, WINNER, RIGHT], []),  # a detour that comes back
         ([RACE, TOWN, "Final Answer: 1400"], [("left the path", 2)]),
-        ([RACE, "Action: search[birth year]", "Final Answer: unknown"], [("left the path", 2)]),
-        (["Action: search[zzz]", RACE, "Final Answer: Ida Roe"], [("answered too early", 3)]),
-        ([RACE, "Final Answer: 1961"], [("answered too early", 2), ("unsupported answer", 2)]),
+        (
+            [RACE, "Action: search[birth year]", "Final Answer: unknown"],
+            [("left the path", 2)],
+        ),
+        (
+            ["Action: search[zzz]", RACE, "Final Answer: Ida Roe"],
+            [("answered too early", 3)],
+        ),
+        (
+            [RACE, "Final Answer: 1961"],
+            [("answered too early", 2), ("unsupported answer", 2)],
+        ),
         ([RACE, WINNER, "Final Answer: 1975"], [("ignored Observation", 3)]),
-        ([RACE, "Action: search[the fell race winner]", WINNER, RIGHT], [("repeated query", 2)]),
+        (
+            [RACE, "Action: search[the fell race winner]", WINNER, RIGHT],
+            [("repeated query", 2)],
+        ),
         ([RACE, WINNER, "Action: lookup[in 19]", "Action: lookup[in 19]", RIGHT], []),
-        (["Thought: I need to use a tool.\nAction: search[Fell Race]", WINNER, RIGHT], [("hollow Thought", 1)]),
-        ([RACE, WINNER, "Thought: 1950\nAction: search[Tarn]", RIGHT], [("hollow Thought", 3)]),
+        (
+            [
+                "Thought: I need to use a tool.\nAction: search[Fell Race]",
+                WINNER,
+                RIGHT,
+            ],
+            [("hollow Thought", 1)],
+        ),
+        (
+            [RACE, WINNER, "Thought: 1950\nAction: search[Tarn]", RIGHT],
+            [("hollow Thought", 3)],
+        ),
         ([RACE, "Thought: Next: her age.\nAction: search[Ida Roe]", RIGHT], []),
-        ([RACE, "Thought: I need Tarn.\nAction: search[Ida Roe]", RIGHT], [("mismatched Thought", 2)]),
-        ([RACE, "Thought: Ida Roe won. No steps left.\nAction: search[Ida Roe]", RIGHT], [("mismatched Thought", 2)]),
-        ([RACE, WINNER, "Thought: Next: her birth.\nFinal Answer: 1950"], [("mismatched Thought", 3)]),
-        ([RACE, RACE.replace("[Fell Race]", "[Ida Roe]"), RIGHT], [("repeated Thought", 2)]),
-        ([RACE, "Thought: Ida Roe is from Oslo.\nAction: search[Ida Roe]", RIGHT], [("unsupported Thought", 2)]),
+        (
+            [RACE, "Thought: I need Tarn.\nAction: search[Ida Roe]", RIGHT],
+            [("mismatched Thought", 2)],
+        ),
+        (
+            [
+                RACE,
+                "Thought: Ida Roe won. No steps left.\nAction: search[Ida Roe]",
+                RIGHT,
+            ],
+            [("mismatched Thought", 2)],
+        ),
+        (
+            [RACE, WINNER, "Thought: Next: her birth.\nFinal Answer: 1950"],
+            [("mismatched Thought", 3)],
+        ),
+        (
+            [RACE, RACE.replace("[Fell Race]", "[Ida Roe]"), RIGHT],
+            [("repeated Thought", 2)],
+        ),
+        (
+            [RACE, "Thought: Ida Roe is from Oslo.\nAction: search[Ida Roe]", RIGHT],
+            [("unsupported Thought", 2)],
+        ),
     ],
 )
 def test_each_cause_is_found_at_its_step(replies, expected):
@@ -64,16 +113,26 @@ def test_each_cause_is_found_at_its_step(replies, expected):
 
 def test_a_wrong_turn_quotes_the_sentence_that_showed_the_way():
     message = diagnose(play(RACE, TOWN, "Final Answer: 1400"), QUESTION)[0].message
-    assert "Hop 2 of 2" in message and "It was won by Ida Roe." in message and "opened Tarn" in message
+    assert (
+        "Hop 2 of 2" in message
+        and "It was won by Ida Roe." in message
+        and "opened Tarn" in message
+    )
 
 
 def test_an_invented_name_is_quoted_whole():
-    assert diagnose(play(RACE, "Final Answer: Max Dunn, in 1961"))[0].message.endswith("holds Max Dunn, 1961.")
+    assert diagnose(play(RACE, "Final Answer: Max Dunn, in 1961"))[0].message.endswith(
+        "holds Max Dunn, 1961."
+    )
 
 
 def test_a_loop_is_blamed_before_the_stop_that_it_caused():
     causes = [cause for cause, _ in found(play(RACE))]
-    assert list(dict.fromkeys(causes)) == ["repeated query", "no answer", "repeated Thought"]
+    assert list(dict.fromkeys(causes)) == [
+        "repeated query",
+        "no answer",
+        "repeated Thought",
+    ]
 
 
 def test_a_retry_after_a_tool_error_is_no_repeat():
@@ -84,33 +143,61 @@ def test_a_retry_after_a_tool_error_is_no_repeat():
         """Fails once."""
         return next(results).strip()
 
-    run = play("Action: search[Ida]", "Action: search[Ida]", "Final Answer: 1950", tools=[search])
+    run = play(
+        "Action: search[Ida]",
+        "Action: search[Ida]",
+        "Final Answer: 1950",
+        tools=[search],
+    )
     assert run.events[2].error and found(run, None) == []
 
 
 def test_a_wrong_sum_from_the_right_pages_is_a_wrong_conclusion():
     age = Question("q", "At what age did Ida Roe marry?", "25", 1, ("Ida Roe",))
-    run = play("Action: search[Ida Roe]", "Action: calculator[1975 + 1950]", "Final Answer: 3925")
+    run = play(
+        "Action: search[Ida Roe]",
+        "Action: calculator[1975 + 1950]",
+        "Final Answer: 3925",
+    )
     assert found(run, age) == [("wrong conclusion", 3)]
 
 
 def test_a_second_attempt_repeats_nothing_and_a_failed_server_is_not_the_agents_fault():
     run = play(RACE, WINNER, RIGHT)
     assert found(Run.combine([run, run], "1950")) == []
-    assert found(Run(run.messages[:3], None, "model_error", "401")) == [("model error", 1)]
+    assert found(Run(run.messages[:3], None, "model_error", "401")) == [
+        ("model error", 1)
+    ]
     assert found(Run([], None, "bad_output")) == [("no answer", 1)]
 
 
 def test_parallel_calls_of_another_loop_are_one_step():
     calls = [{"name": "search", "args": {"query": "Tarn"}, "id": name} for name in "ab"]
     results = [ToolMessage("Founded in 1400.", tool_call_id=name) for name in "ab"]
-    run = Run.from_messages([HumanMessage("When?"), AIMessage("", tool_calls=calls), *results, AIMessage("1400")])
+    run = Run.from_messages(
+        [
+            HumanMessage("When?"),
+            AIMessage("", tool_calls=calls),
+            *results,
+            AIMessage("1400"),
+        ]
+    )
     assert found(run, None) == [("repeated query", 1)]
 
 
 def test_any_run_gets_findings_about_its_own_steps_and_a_wrong_one_gets_some():
     rng = random.Random(0)
-    replies = [RACE, WINNER, TOWN, RIGHT, "", "?", "Action: calculator[1/0]", "Final Answer: unknown", "Action: x[]"]
+    replies = [
+        RACE,
+        WINNER,
+        TOWN,
+        RIGHT,
+        "",
+        "?",
+        "Action: calculator[1/0]",
+        "Final Answer: unknown",
+        "Action: x[]",
+    ]
     for _ in range(30):
         run = play(*rng.choices(replies, k=6))
         steps, findings = steps_of(run), diagnose(run, QUESTION)
@@ -133,12 +220,26 @@ def test_the_wrong_arguments_get_a_clear_error():
 
 def test_agreement_counts_a_finding_only_at_its_labelled_step():
     run = play(RACE, RACE, RACE, WINNER, RIGHT)  # the rule fires at steps 2 and 3
-    rows = agreement([Labelled("text", QUESTION, run, {("repeated query", step) for step in (3, 4, 5)})])
+    rows = agreement(
+        [
+            Labelled(
+                "text", QUESTION, run, {("repeated query", step) for step in (3, 4, 5)}
+            )
+        ]
+    )
     row = next(row for row in rows if row["Finding"] == "repeated query")
-    assert (row["Runs"], row["Precision"].value, row["Recall"].value) == (1, 1 / 2, 1 / 3)
+    assert (row["Runs"], row["Precision"].value, row["Recall"].value) == (
+        1,
+        1 / 2,
+        1 / 3,
+    )
 
 
 def test_every_stored_label_names_a_cause_and_a_step_of_its_run():
     runs = labelled_runs()
     assert len(runs) == 210 and sum(len(steps_of(one.run)) for one in runs) == 871
-    assert all(cause in CAUSES and step <= len(steps_of(one.run)) for one in runs for cause, step in one.labels)
+    assert all(
+        cause in CAUSES and step <= len(steps_of(one.run))
+        for one in runs
+        for cause, step in one.labels
+    )

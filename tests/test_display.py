@@ -38,7 +38,11 @@ def atlas():
 
 @pytest.fixture(scope="module")
 def agent(atlas):
-    replies = ["<think>secret</think>Thought: secret\nAction: calculator[6 * 7]", "Thought: secret", "Final Answer: 42"]
+    replies = [
+        "<think>secret</think>Thought: secret\nAction: calculator[6 * 7]",
+        "Thought: secret",
+        "Final Answer: 42",
+    ]
     return build_agent("text", ScriptedModel(replies), atlas.tools)
 
 
@@ -51,10 +55,17 @@ def results(name, right):
     """Four questions, of which those in `right` are answered correctly."""
 
     def solve(text):
-        reply = AIMessage("yes" if text in right else "no", response_metadata={"model_name": "stand-in"})
+        reply = AIMessage(
+            "yes" if text in right else "no",
+            response_metadata={"model_name": "stand-in"},
+        )
         return Run.from_messages([HumanMessage(text), reply])
 
-    return evaluate(solve, [Question(text, text, "yes", hops=1 + i // 2) for i, text in enumerate("abcd")], name)
+    return evaluate(
+        solve,
+        [Question(text, text, "yes", hops=1 + i // 2) for i, text in enumerate("abcd")],
+        name,
+    )
 
 
 def test_a_trace_gives_events_stop_reason_cost_and_source(run):
@@ -78,9 +89,14 @@ def test_thoughts_can_be_hidden(run):
 
 def test_long_text_folds_and_loses_nothing():
     words = [f"word{number}" for number in range(300)]
-    page = BeautifulSoup(display.trace([Event("thought", " ".join(words))]).html, "html.parser")
+    page = BeautifulSoup(
+        display.trace([Event("thought", " ".join(words))]).html, "html.parser"
+    )
     page.details.summary.extract()
-    assert page.get_text(" ").split() == ["Thought", *words] and "word299" in page.details.text
+    assert (
+        page.get_text(" ").split() == ["Thought", *words]
+        and "word299" in page.details.text
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,36 +111,54 @@ def test_long_text_folds_and_loses_nothing():
 def test_text_stays_text(make):
     view = make(MARKUP)
     assert '<img src="x"> costs $5 or $6' in text_of(view.html)
-    assert "<img" not in view.html and "$5" not in view.html and "\x1b" not in view.html + view.text
+    assert (
+        "<img" not in view.html
+        and "$5" not in view.html
+        and "\x1b" not in view.html + view.text
+    )
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text(st.characters(codec=None)))
 def test_an_event_cannot_control_a_terminal_or_pose_as_another(text):
     printed = format_event(Event("tool_result", text + "\nAnswer: forged"))
-    assert all(char in "\n\t" or unicodedata.category(char) not in ("Cc", "Cs") for char in printed)
+    assert all(
+        char in "\n\t" or unicodedata.category(char) not in ("Cc", "Cs")
+        for char in printed
+    )
     assert all(line.startswith(" ") for line in printed.split("\n")[1:])
 
 
 def test_importing_the_displays_loads_nothing_heavy():
-    code = (
-        "import sys, course_lib.display; print({'matplotlib', 'langchain_core', 'IPython', 'numpy'} & {*sys.modules})"
+    code = "import sys, course_lib.display; print({'matplotlib', 'langchain_core', 'IPython', 'numpy'} & {*sys.modules})"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip()
+        == "set()"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "set()"
 
 
 def test_a_table_takes_ragged_rows_rates_and_no_rows():
-    view = display.table([{"a": 1234.567}, {"b": Rate(6, 40, "a model"), "a": None}], "Caption")
-    assert view.text == "Caption\na         b\n1,234.57\n–         6/40 = 15% (7–29%)\na model"
+    view = display.table(
+        [{"a": 1234.567}, {"b": Rate(6, 40, "a model"), "a": None}], "Caption"
+    )
+    assert (
+        view.text
+        == "Caption\na         b\n1,234.57\n–         6/40 = 15% (7–29%)\na model"
+    )
     assert display.table([]).text == ""
 
 
 def test_compare_pairs_each_method_with_the_baseline():
     weak, strong = results("weak", "a"), results("strong", "bcd")
-    assert "+50 (" in display.compare(weak, strong).text and "3 / 1" in display.compare(weak, strong).text
+    assert (
+        "+50 (" in display.compare(weak, strong).text
+        and "3 / 1" in display.compare(weak, strong).text
+    )
     assert "-50 (" in display.compare(weak, baseline=strong).text
     assert "stand-in, live" in display.compare(weak).text
-    assert len(display.compare(weak, weak).text.splitlines()) == 4  # a shared name hides neither
+    assert (
+        len(display.compare(weak, weak).text.splitlines()) == 4
+    )  # a shared name hides neither
 
 
 def test_plots_are_small_quiet_repeatable_and_print_their_numbers(capsys, recwarn):
@@ -132,10 +166,17 @@ def test_plots_are_small_quiet_repeatable_and_print_their_numbers(capsys, recwar
     for plot, number in [
         (display.plot_accuracy(*methods), "3/4 = 75%"),
         (display.plot_by_hops(*methods), "1/2 = 50%"),
-        (display.plot_lines({"cost": {"x": 1.5, "y": 250}}, "step", source="stand-in, live"), "250"),
+        (
+            display.plot_lines(
+                {"cost": {"x": 1.5, "y": 250}}, "step", source="stand-in, live"
+            ),
+            "250",
+        ),
     ]:
         png = base64.b64decode(plot.png)
-        assert Image.open(io.BytesIO(png)).getpixel((0, 0))[3] == 0 and len(png) < 80_000
+        assert (
+            Image.open(io.BytesIO(png)).getpixel((0, 0))[3] == 0 and len(png) < 80_000
+        )
         plot._ipython_display_()
         out, err = capsys.readouterr()
         assert number in out and "stand-in, live" in out and not err
@@ -146,7 +187,10 @@ def test_plots_are_small_quiet_repeatable_and_print_their_numbers(capsys, recwar
 def test_a_diagram_is_mermaid_made_from_the_graph(agent):
     bundle, _ = DisplayFormatter().format(display.diagram(agent.graph))
     assert set(bundle) == {"text/vnd.mermaid", "text/plain"}
-    assert "START --> decide" in bundle["text/plain"] and "decide -.-> tools  (call)" in bundle["text/plain"]
+    assert (
+        "START --> decide" in bundle["text/plain"]
+        and "decide -.-> tools  (call)" in bundle["text/plain"]
+    )
     assert bundle["text/vnd.mermaid"].count("->") == len(agent.graph.get_graph().edges)
 
 
@@ -155,16 +199,27 @@ def test_source_is_shown_as_text():
         return "</pre><img>"
 
     view = display.source(tagged)
-    assert text_of(view.html).strip() == view.text == 'def tagged():\n    return "</pre><img>"'
+    assert (
+        text_of(view.html).strip()
+        == view.text
+        == 'def tagged():\n    return "</pre><img>"'
+    )
 
 
 def test_a_long_cell_keeps_the_text_columns_aligned():
-    lines = display.table([{"a": "long " * 30, "b": "b"}, {"a": "short", "b": "b"}]).text.splitlines()
+    lines = display.table(
+        [{"a": "long " * 30, "b": "b"}, {"a": "short", "b": "b"}]
+    ).text.splitlines()
     assert len({line.index("b") for line in lines}) == 1
 
 
 def test_a_panel_follows_its_controls():
-    shown = panel(lambda **values: display.note(values), n=(1, 3), pick={"A": 1, "B": 2}, go=widgets.Button())
+    shown = panel(
+        lambda **values: display.note(values),
+        n=(1, 3),
+        pick={"A": 1, "B": 2},
+        go=widgets.Button(),
+    )
     shown.controls["n"].value, shown.controls["pick"].label = 3, "B"
     assert text_of(shown.output.value) == "{'n': 3, 'pick': 2, 'go': False}"
     shown.controls["go"].click()
@@ -191,13 +246,22 @@ def test_the_learner_can_be_the_model(atlas):
     question = game.controls["question"].value
 
     def play(action):
-        game.controls["thought"].value, game.controls["action"].value = "Let me see.", action
+        game.controls["thought"].value, game.controls["action"].value = (
+            "Let me see.",
+            action,
+        )
         game.controls["take_the_step"].click()
         return text_of(game.output.value)
 
     assert "Final Answer" not in play("banjo")
-    assert "Correction" in play("look around") and game.controls["action"].value == "look around"
-    assert question.answer in play(f"search[{question.pages[0]}]") and game.controls["action"].value == ""
+    assert (
+        "Correction" in play("look around")
+        and game.controls["action"].value == "look around"
+    )
+    assert (
+        question.answer in play(f"search[{question.pages[0]}]")
+        and game.controls["action"].value == ""
+    )
     assert "Right. Tool calls made: 1." in play(f"finish[{question.answer}]")
     game.controls["start_again"].click()
     assert f"Not right. The answer is {question.answer}" in play("finish[a guess]")

@@ -26,7 +26,9 @@ def test_markdown_as_windows_saves_it(folder):
     found = Documents(folder)
     assert found.files == ["notes.txt", "sub/GUIDE.MD"]
     assert found.search.invoke("tea") == "[sub/GUIDE.MD, Bar] Tea costs 2."
-    assert found.search.invoke("café").endswith("Guide ``` # a comment ``` Soup costs 4.")
+    assert found.search.invoke("café").endswith(
+        "Guide ``` # a comment ``` Soup costs 4."
+    )
     assert found.search.invoke("ferries") == "[notes.txt] The ferry leaves at nine."
     assert found.search.invoke("zebra").startswith("No passage")
 
@@ -34,7 +36,10 @@ def test_markdown_as_windows_saves_it(folder):
 def test_a_heading_keeps_its_own_hash_signs(folder):
     (folder / "a.md").write_bytes(b"# C#\nSharp.\n## #1 rule ##\nFirst.")
     search = Documents(folder).search.invoke
-    assert (search("sharp"), search("first")) == ("[a.md, C#] Sharp.", "[a.md, #1 rule] First.")
+    assert (search("sharp"), search("first")) == (
+        "[a.md, C#] Sharp.",
+        "[a.md, #1 rule] First.",
+    )
 
 
 def test_html(folder):
@@ -48,8 +53,13 @@ def test_html(folder):
 
 
 def test_html_does_not_run_numbers_together(folder):
-    (folder / "a.html").write_bytes(b"<header>Room 1</header>10<sup>3</sup> litres cost <del>5</del><ins>7</ins>")
-    assert Documents(folder).search.invoke("litres") == "[a.html] Room 1 10^3 litres cost 7"
+    (folder / "a.html").write_bytes(
+        b"<header>Room 1</header>10<sup>3</sup> litres cost <del>5</del><ins>7</ins>"
+    )
+    assert (
+        Documents(folder).search.invoke("litres")
+        == "[a.html] Room 1 10^3 litres cost 7"
+    )
 
 
 def test_word_reads_tracked_changes_as_accepted_and_reads_form_controls(folder):
@@ -62,7 +72,9 @@ def test_word_reads_tracked_changes_as_accepted_and_reads_form_controls(folder):
     ):
         paragraph._p.append(parse_xml(xml.format(nsdecls("w"))))
     document.save(folder / "a.docx")
-    assert Documents(folder).search.invoke("fee") == "[a.docx] The fee is not due in May"
+    assert (
+        Documents(folder).search.invoke("fee") == "[a.docx] The fee is not due in May"
+    )
 
 
 def test_pdf_pages(folder):
@@ -71,7 +83,10 @@ def test_pdf_pages(folder):
             figure = Figure()
             figure.text(0.1, 0.5, text)
             pdf.savefig(figure)
-    assert Documents(folder).search.invoke("glass") == "[a.pdf, page 2] Glass is blown here."
+    assert (
+        Documents(folder).search.invoke("glass")
+        == "[a.pdf, page 2] Glass is blown here."
+    )
 
 
 def test_word_with_a_table(folder):
@@ -81,7 +96,10 @@ def test_word_with_a_table(folder):
     name, fare = document.add_table(1, 2).rows[0].cells
     name.text, fare.text = "Night", "9"
     document.save(folder / "a.docx")
-    assert Documents(folder).search.invoke("night") == "[a.docx, Fares] In crowns: | Night | 9"
+    assert (
+        Documents(folder).search.invoke("night")
+        == "[a.docx, Fares] In crowns: | Night | 9"
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,13 +124,25 @@ def test_hidden_files_and_links_are_left_out(folder):
     for name in (".env.txt", ".git/a.txt", "../outside.txt"):
         (folder / name).write_bytes(b"zebra")
     try:
-        for name, target in {"out.txt": "../outside.txt", "up": "..", "in.txt": ".env.txt", "loop": "loop"}.items():
+        for name, target in {
+            "out.txt": "../outside.txt",
+            "up": "..",
+            "in.txt": ".env.txt",
+            "loop": "loop",
+        }.items():
             (folder / name).symlink_to(target)
     except OSError:
         pytest.skip("this account may not make links")
     found = Documents(folder)
-    assert found.files == ["notes.txt"] and set(found.skipped) == {"out.txt", "up", "in.txt", "loop"}
-    assert "outside" in found.skipped["out.txt"] and found.search.invoke("zebra").startswith("No passage")
+    assert found.files == ["notes.txt"] and set(found.skipped) == {
+        "out.txt",
+        "up",
+        "in.txt",
+        "loop",
+    }
+    assert "outside" in found.skipped["out.txt"] and found.search.invoke(
+        "zebra"
+    ).startswith("No passage")
 
 
 def test_limits_and_wrong_folders(folder, monkeypatch):
@@ -127,11 +157,17 @@ def test_limits_and_wrong_folders(folder, monkeypatch):
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.sampled_from(["Word. ", "word " * 50, "x" * 700, "\n", "\n\n", "- "])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from(["Word. ", "word " * 50, "x" * 700, "\n", "\n\n", "- "])
+    ).map("".join)
+)
 def test_passages_are_short_and_lose_nothing(text):
     passages = list(documents._passages(text))
     assert "".join("".join(passages).split()) == "".join(text.split())
-    assert all(len(passage.split()) <= 80 and len(passage) <= 1000 for passage in passages)
+    assert all(
+        len(passage.split()) <= 80 and len(passage) <= 1000 for passage in passages
+    )
 
 
 def test_own_files_are_refused_while_the_course_is_recorded(folder, monkeypatch):

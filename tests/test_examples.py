@@ -15,7 +15,9 @@ from course_lib.models.scripted import ScriptedModel
 
 def tool_taking(name, *arguments):
     schema = create_model(name, **dict.fromkeys(arguments, (str, ...)))
-    return StructuredTool(name=name, description="A tool.", args_schema=schema, func=lambda **_: "")
+    return StructuredTool(
+        name=name, description="A tool.", args_schema=schema, func=lambda **_: ""
+    )
 
 
 def sent(tools, **options):
@@ -35,7 +37,9 @@ def test_a_tool_that_takes_an_id_gets_examples_with_records(argument):
 
 @pytest.mark.parametrize("argument", ["name", "query", "grid", "idea"])
 def test_other_tools_get_examples_with_pages(argument):
-    assert "Action: fetch_book[Salt Lanterns]" in sent([tool_taking("fetch_order", argument)])
+    assert "Action: fetch_book[Salt Lanterns]" in sent(
+        [tool_taking("fetch_order", argument)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,19 +51,29 @@ def test_other_tools_get_examples_with_pages(argument):
     ],
 )
 def test_the_examples_copy_only_a_style_that_most_tools_share(names, example):
-    assert f"Action: {example}[V-204]" in sent([tool_taking(name, "id") for name in names.split()])
+    assert f"Action: {example}[V-204]" in sent(
+        [tool_taking(name, "id") for name in names.split()]
+    )
 
 
 def test_examples_that_are_given_are_kept():
     tools = [tool_taking("fetch_order", "order_id")]
-    assert RECORDS[0].question not in sent(tools, examples=EXAMPLES) + sent(tools, examples=[])
+    assert RECORDS[0].question not in sent(tools, examples=EXAMPLES) + sent(
+        tools, examples=[]
+    )
 
 
 def test_an_example_may_use_any_of_the_agents_tools():
-    steps = [Step("A slot.", "saw", "Sunday", "next_slot"), Step("Book.", {"machine": "saw", "day": "Sun"}, "", "book")]
+    steps = [
+        Step("A slot.", "saw", "Sunday", "next_slot"),
+        Step("Book.", {"machine": "saw", "day": "Sun"}, "", "book"),
+    ]
     tools = [tool_taking("next_slot", "machine"), tool_taking("book", "machine", "day")]
     prompt = sent(tools, examples=[Example("When?", steps, "Found.", "Sunday")])
-    assert "Action: next_slot[saw]" in prompt and 'Action: book[{"machine": "saw", "day": "Sun"}]' in prompt
+    assert (
+        "Action: next_slot[saw]" in prompt
+        and 'Action: book[{"machine": "saw", "day": "Sun"}]' in prompt
+    )
     assert "The examples are over" not in prompt
 
 
@@ -67,4 +81,8 @@ def test_an_example_may_use_any_of_the_agents_tools():
 def test_a_world_repeats_no_question_and_the_examples_give_away_no_answer(world):
     prompt, questions = sent(world().tools), world().questions()
     assert len({q.text for q in questions}) == len(questions)
-    assert [q.answer for q in questions if q.answer and not q.answer.isdigit() and q.answer in prompt] == []
+    assert [
+        q.answer
+        for q in questions
+        if q.answer and not q.answer.isdigit() and q.answer in prompt
+    ] == []

@@ -6,7 +6,15 @@ import time
 
 import pytest
 
-from course_lib.exercises import case, check, grading, hint, scenario, solution, such_that
+from course_lib.exercises import (
+    case,
+    check,
+    grading,
+    hint,
+    scenario,
+    solution,
+    such_that,
+)
 from course_lib.exercises.grading import grade
 from course_lib.exercises.registry import Exercise
 from course_lib.settings import CourseError
@@ -20,7 +28,10 @@ TWICE = [case(0, expect=0, why="Zero stays."), case(3, expect=6, why="Three grow
 
 
 def test_a_wrong_answer_shows_the_input_both_values_and_why():
-    assert told(lambda x: x * x, *TWICE) == "1 of 2 cases pass.\ndouble(3)\nreturned 9; expected 6.\nThree grows."
+    assert (
+        told(lambda x: x * x, *TWICE)
+        == "1 of 2 cases pass.\ndouble(3)\nreturned 9; expected 6.\nThree grows."
+    )
 
 
 def test_a_stub_is_not_started_but_an_attempt_is():
@@ -34,7 +45,10 @@ def test_a_stub_is_not_started_but_an_attempt_is():
         x *= 2
 
     assert told(stub, *TWICE) == told(spaced_stub, *TWICE)
-    assert told(stub, *TWICE) == "Not started: double returns None. For a nudge, run hint(double)."
+    assert (
+        told(stub, *TWICE)
+        == "Not started: double returns None. For a nudge, run hint(double)."
+    )
     assert "returned None; expected 0" in told(no_return, *TWICE)
 
 
@@ -48,7 +62,10 @@ def test_a_leftover_placeholder_hides_neither_success_nor_an_error():
         return 6 / x
 
     assert told(right, *TWICE).startswith("All 2 cases pass")
-    assert "raised ZeroDivisionError: division by zero\n    at your line: return 6 / x" in told(broken, *TWICE)
+    assert (
+        "raised ZeroDivisionError: division by zero\n    at your line: return 6 / x"
+        in told(broken, *TWICE)
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,7 +100,10 @@ def test_a_scenario_gives_its_own_verdict():
         if function(1) <= 1:
             raise AssertionError("It gave 1.")
 
-    assert told(abs, scenario("It grows", play, why="Why.")) == "0 of 1 cases pass.\nIt grows\nIt gave 1.\nWhy."
+    assert (
+        told(abs, scenario("It grows", play, why="Why."))
+        == "0 of 1 cases pass.\nIt grows\nIt gave 1.\nWhy."
+    )
 
 
 def spins(x):
@@ -99,7 +119,9 @@ def swallows(x):
             continue
 
 
-@pytest.mark.parametrize("function", [spins, swallows, lambda x: sum(1 for _ in iter(int, 1))])
+@pytest.mark.parametrize(
+    "function", [spins, swallows, lambda x: sum(1 for _ in iter(int, 1))]
+)
 def test_an_endless_loop_is_stopped(function, monkeypatch, capsys):
     monkeypatch.setattr(grading, "PATIENCE", 0.02)
     tracer = sys.gettrace()
@@ -117,7 +139,9 @@ def test_a_slow_start_is_not_an_endless_loop(monkeypatch):
     assert told(slow, *TWICE).startswith("All")
 
 
-@pytest.mark.parametrize(("function", "error"), [(sys.exit, "SystemExit"), (lambda x: told(), "TypeError")])
+@pytest.mark.parametrize(
+    ("function", "error"), [(sys.exit, "SystemExit"), (lambda x: told(), "TypeError")]
+)
 def test_nothing_escapes_as_a_traceback(function, error):
     assert f"raised {error}" in told(function, *TWICE)
 
@@ -136,7 +160,7 @@ def test_check_hint_and_solution_find_the_exercise(capsys):
 
 
 def test_only_the_lesson_that_is_needed_is_imported():
-    code = (
-        "import sys, course_lib; course_lib.hint('is_repeat'); print([m[-2:] for m in sys.modules if '.lesson' in m])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").endswith("['06']\n")
+    code = "import sys, course_lib; course_lib.hint('is_repeat'); print([m[-2:] for m in sys.modules if '.lesson' in m])"
+    assert subprocess.check_output(
+        [sys.executable, "-c", code], encoding="utf-8"
+    ).endswith("['06']\n")

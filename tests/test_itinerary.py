@@ -31,11 +31,15 @@ def test_trains_are_those_on_the_atlas_pages():
     assert TRIP.find_train.invoke(f"{line['origin']} {second}") == (
         f"The {line['name']} leaves {line['origin']} at {second} and reaches {line['destination']} at {arrives}."
     )
-    assert f"at {first} the next morning" in TRIP.find_train.invoke(f"{line['origin']} 23:59")
+    assert f"at {first} the next morning" in TRIP.find_train.invoke(
+        f"{line['origin']} 23:59"
+    )
 
 
 def test_any_layout_of_a_right_answer_passes():
-    numbered = "\r\n".join(f"{n}. **{leg.replace(' 0', ' ').upper()}**" for n, leg in enumerate(LEGS, 1))
+    numbered = "\r\n".join(
+        f"{n}. **{leg.replace(' 0', ' ').upper()}**" for n, leg in enumerate(LEGS, 1)
+    )
     assert TRIP.mistake(numbered) is None
     assert TRIP.mistake(f"{TRIP.start} -> {TRIP.solution}") is None
 
@@ -44,16 +48,24 @@ def test_any_layout_of_a_right_answer_passes():
 def test_the_first_wrong_leg_is_named(leg):
     wrong = f"{LEGS[leg - 1].split()[0]} 03:01"
     message = TRIP.mistake(", ".join([*LEGS[: leg - 1], wrong, *LEGS[leg:]]))
-    assert message == f"Leg {leg} should end at {LEGS[leg - 1]}, but the answer has {wrong}."
+    assert (
+        message
+        == f"Leg {leg} should end at {LEGS[leg - 1]}, but the answer has {wrong}."
+    )
 
 
 def test_too_few_and_too_many_legs():
     assert TRIP.mistake(None).startswith("Leg 1 ")
     assert TRIP.mistake(", ".join(LEGS[:9])).startswith("Leg 10 ")
-    assert TRIP.mistake(Itinerary(ATLAS, legs=11).solution).startswith("Leg 11 is one too many")
+    assert TRIP.mistake(Itinerary(ATLAS, legs=11).solution).startswith(
+        "Leg 11 is one too many"
+    )
 
 
-@pytest.mark.parametrize("text", ["", "Atlantis 09:00", TRIP.start.split()[0], TRIP.start.replace("06", "26")])
+@pytest.mark.parametrize(
+    "text",
+    ["", "Atlantis 09:00", TRIP.start.split()[0], TRIP.start.replace("06", "26")],
+)
 def test_the_tool_explains_bad_input(text):
     with pytest.raises(ToolException, match="one town"):
         TRIP.find_train.invoke(text)

@@ -37,8 +37,17 @@ def test_every_control_position_works_and_every_solution_can_be_pasted(path, tmp
             panels += 1
         if "exercise" in cell.metadata.get("tags", []):
             for name in re.findall(r"^check\((\w+)\)", cell.source, re.M):
-                cells.append(new_code_cell(f"_sweep.paste_solution({name!r}, globals())"))
+                cells.append(
+                    new_code_cell(f"_sweep.paste_solution({name!r}, globals())")
+                )
     notebook.cells = [*cells, new_code_cell(SWEEP)]
-    copy = shutil.copytree(path.parent, tmp_path / "notebooks", ignore=shutil.ignore_patterns(".*")) / path.name
+    copy = (
+        shutil.copytree(
+            path.parent, tmp_path / "notebooks", ignore=shutil.ignore_patterns(".*")
+        )
+        / path.name
+    )
     nbformat.write(notebook, copy)
-    assert execute(copy, isolated(COURSE_MODEL="replay")).cells[-1].outputs[-1].text.split()[-1] == str(panels)
+    assert execute(copy, isolated(COURSE_MODEL="replay")).cells[-1].outputs[
+        -1
+    ].text.split()[-1] == str(panels)

@@ -23,17 +23,26 @@ SHA256 = hashlib.sha256(DATA).hexdigest()
 def server(tmp_path, monkeypatch):
     blob = tmp_path / f"sha256-{SHA256}"
     blob.write_bytes(DATA)
-    state = SimpleNamespace(models=[], body=DATA, cut=None, ranges=True, starts=[], created=[], blob=blob)
+    state = SimpleNamespace(
+        models=[], body=DATA, cut=None, ranges=True, starts=[], created=[], blob=blob
+    )
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            api = {"version": "0.24.0", "models": state.models, "modelfile": f"# FROM x\nFROM {blob}\n"}
+            api = {
+                "version": "0.24.0",
+                "models": state.models,
+                "modelfile": f"# FROM x\nFROM {blob}\n",
+            }
             status, body = 200, json.dumps(api).encode()
             if "/resolve/" in self.path:
                 start = int(self.headers["Range"][6:-1]) if state.ranges else 0
                 state.starts.append(start)
-                status, body = 416 if start >= len(state.body) else 206 if state.ranges else 200, state.body[start:]
+                status, body = (
+                    416 if start >= len(state.body) else 206 if state.ranges else 200,
+                    state.body[start:],
+                )
             self.send_response(status)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -122,7 +131,9 @@ def test_a_dropped_download_resumes(server, tmp_path, ranges):
     weights.download(tmp_path / "w")
     weights.download(tmp_path / "w")
     assert server.starts == [0, 4000 if ranges else 0]
-    assert {path.name: path.read_bytes() for path in (tmp_path / "w").iterdir()} == {"model": DATA}
+    assert {path.name: path.read_bytes() for path in (tmp_path / "w").iterdir()} == {
+        "model": DATA
+    }
 
 
 def test_a_portal_page_is_not_taken_for_the_weights(server, tmp_path):

@@ -63,7 +63,10 @@ cell = st.text('aé ,;\t"\n=', max_size=8).map("x{}x".format)
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(rows=st.lists(st.tuples(cell, cell), min_size=1, max_size=4), separator=st.sampled_from(",;\t"))
+@given(
+    rows=st.lists(st.tuples(cell, cell), min_size=1, max_size=4),
+    separator=st.sampled_from(",;\t"),
+)
 def test_what_a_spreadsheet_writes_comes_back(read, rows, separator):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("question", "answer"), *rows])

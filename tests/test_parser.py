@@ -6,10 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from course_lib.agents.parser import Action, Final, ParseError, parse_step, split_reasoning
+from course_lib.agents.parser import (
+    Action,
+    Final,
+    ParseError,
+    parse_step,
+    split_reasoning,
+)
 
 HERE = Path(__file__).parent
-CASES = [json.loads(line) for line in (HERE / "parser_cases.jsonl").read_text(encoding="utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for line in (HERE / "parser_cases.jsonl").read_text(encoding="utf-8").splitlines()
+]
 REAL = HERE.parents[1] / "shared/data/react_fever/react_fever_trajectories.jsonl"
 TOOLS = ["search", "lookup", "python", "Ferry_Fare"]
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -22,7 +31,11 @@ def test_one_case_of_each_kind(case):
         with pytest.raises(ParseError):
             parse_step(case["text"], case["tools"])
     else:
-        step = Final(expect["final"]) if "final" in expect else Action(expect["action"], expect["input"])
+        step = (
+            Final(expect["final"])
+            if "final" in expect
+            else Action(expect["action"], expect["input"])
+        )
         assert parse_step(case["text"], case["tools"]) == step
 
 
@@ -95,7 +108,9 @@ def test_other_ways_to_write_one_action(text):
         "Dear Ann,\n\nI will come on Monday.\nThis should suit you.",
     ],
 )
-@pytest.mark.parametrize("form", ["Action: ferry fare[{}]", "Action: ferry-fare\nAction Input: {}\n"])
+@pytest.mark.parametrize(
+    "form", ["Action: ferry fare[{}]", "Action: ferry-fare\nAction Input: {}\n"]
+)
 def test_input_comes_back_as_written(form, value):
     assert parse_step(form.format(value), TOOLS) == Action("Ferry_Fare", value)
 
@@ -103,10 +118,19 @@ def test_input_comes_back_as_written(form, value):
 @pytest.mark.parametrize(
     ("text", "step"),
     [
-        ('Action: search("ships named \\"Heron\\" :)")', Action("search", 'ships named "Heron" :)')),
+        (
+            'Action: search("ships named \\"Heron\\" :)")',
+            Action("search", 'ships named "Heron" :)'),
+        ),
         ("Action: search['Winter's Tale']", Action("search", "Winter's Tale")),
-        ('Action: search\nAction Input: {"a": 1}\nThe fare comes next.', Action("search", '{"a": 1}')),
-        ("Action: python\nAction Input: ```python\nif a:\n    b()\n```", Action("python", "if a:\n    b()")),
+        (
+            'Action: search\nAction Input: {"a": 1}\nThe fare comes next.',
+            Action("search", '{"a": 1}'),
+        ),
+        (
+            "Action: python\nAction Input: ```python\nif a:\n    b()\n```",
+            Action("python", "if a:\n    b()"),
+        ),
         ("Action: Finish\nAction Input: 42", Final("42")),
         ("Action: Final Answer: 42", Final("42")),
         ("Action: None\nFinal Answer: 42", Final("42")),
@@ -115,8 +139,14 @@ def test_input_comes_back_as_written(form, value):
         ("**Final Answer: 42**", Final("42")),
         ("Final Answer:\n42\n\n---\nQuestion: Next?", Final("42")),
         ("```\nFinal Answer: 42\n```\nAnything else?", Final("42")),
-        ("Final Answer: Run\n```\nls\n```\nand wait.", Final("Run\n```\nls\n```\nand wait.")),
-        ("Final Answer: Two genres:\n- Action: 3\n- Drama: 4", Final("Two genres:\n- Action: 3\n- Drama: 4")),
+        (
+            "Final Answer: Run\n```\nls\n```\nand wait.",
+            Final("Run\n```\nls\n```\nand wait."),
+        ),
+        (
+            "Final Answer: Two genres:\n- Action: 3\n- Drama: 4",
+            Final("Two genres:\n- Action: 3\n- Drama: 4"),
+        ),
     ],
 )
 def test_other_steps(text, step):
@@ -159,45 +189,87 @@ def test_doubtful_steps_are_refused(text):
 def test_thought_and_reasoning_are_kept_apart():
     text = "<think>\nHmm.\n</think>\n**Thought 1:** Open it.\nAction: search[Vael]<|im_end|>"
     assert parse_step(text, TOOLS).thought == "Open it."
-    assert split_reasoning(text) == ("Hmm.", "**Thought 1:** Open it.\nAction: search[Vael]")
+    assert split_reasoning(text) == (
+        "Hmm.",
+        "**Thought 1:** Open it.\nAction: search[Vael]",
+    )
     assert split_reasoning("<think>Hmm") == ("Hmm", "")
 
 
 @quick
 @given(
-    value=st.lists(st.sampled_from(["Vael", "é", "[town]", "(1)", "it's", 'a "b"', "Action:"]), max_size=5),
+    value=st.lists(
+        st.sampled_from(["Vael", "é", "[town]", "(1)", "it's", 'a "b"', "Action:"]),
+        max_size=5,
+    ),
     label=st.sampled_from(["{}: ", "**{}:** ", "**{} 2**: ", "{}：", "- {}: "]),
     case=st.sampled_from([str, str.upper, str.lower]),
-    form=st.sampled_from(["{action}Search[{value}]", "{action}`search`\n{input}{value}"]),
-    before=st.sampled_from(["", "Thought: Go.\n", "<think>\nAction: lookup[x]\n</think>\n"]),
+    form=st.sampled_from(
+        ["{action}Search[{value}]", "{action}`search`\n{input}{value}"]
+    ),
+    before=st.sampled_from(
+        ["", "Thought: Go.\n", "<think>\nAction: lookup[x]\n</think>\n"]
+    ),
     fence=st.sampled_from(["{}", "```\n{}\n```"]),
-    after=st.sampled_from(["", "<|eot_id|>", "\nObservation: 3\nFinal Answer: 3", "\nAction: lookup[x]"]),
+    after=st.sampled_from(
+        ["", "<|eot_id|>", "\nObservation: 3\nFinal Answer: 3", "\nAction: lookup[x]"]
+    ),
     newline=st.sampled_from(["\n", "\r\n"]),
 )
 def test_kinds_combine(value, label, case, form, before, fence, after, newline):
     value = " ".join(["the", *value])
-    step = form.format(action=label.format(case("Action")), input=label.format(case("Action Input")), value=value)
-    assert parse_step((before + fence.format(step) + after).replace("\n", newline), TOOLS) == Action("search", value)
+    step = form.format(
+        action=label.format(case("Action")),
+        input=label.format(case("Action Input")),
+        value=value,
+    )
+    assert parse_step(
+        (before + fence.format(step) + after).replace("\n", newline), TOOLS
+    ) == Action("search", value)
 
 
-PIECES = ["\nAction: ", "\nAction Input:", "\nFinal Answer:", "search", "finish", "<think>", "</think>", "```", "**"]
+PIECES = [
+    "\nAction: ",
+    "\nAction Input:",
+    "\nFinal Answer:",
+    "search",
+    "finish",
+    "<think>",
+    "</think>",
+    "```",
+    "**",
+]
 
 
 @quick
-@given(st.lists(st.sampled_from([*PIECES, *"[](){}\"'\\\n x"]) | st.text(max_size=3)).map("".join))
+@given(
+    st.lists(st.sampled_from([*PIECES, *"[](){}\"'\\\n x"]) | st.text(max_size=3)).map(
+        "".join
+    )
+)
 def test_any_text_gives_a_usable_step_or_a_parse_error(text):
     with suppress(ParseError):
         step = parse_step(text, TOOLS)
-        assert step.answer.strip() if isinstance(step, Final) else step.tool in TOOLS and step.input.strip()
+        assert (
+            step.answer.strip()
+            if isinstance(step, Final)
+            else step.tool in TOOLS and step.input.strip()
+        )
 
 
-@pytest.mark.skipif(not REAL.exists(), reason="the ReAct authors' FEVER trajectories are not here")
+@pytest.mark.skipif(
+    not REAL.exists(), reason="the ReAct authors' FEVER trajectories are not here"
+)
 def test_real_steps():
     rows = map(json.loads, REAL.read_text(encoding="utf-8").splitlines())
     steps = [step for row in rows for step in row["steps"] if step["tool"]]
     right = sum(
         parse_step(step["text"], TOOLS)
-        == (Final(step["tool_input"]) if step["tool"] == "finish" else Action(step["tool"], step["tool_input"]))
+        == (
+            Final(step["tool_input"])
+            if step["tool"] == "finish"
+            else Action(step["tool"], step["tool_input"])
+        )
         for step in steps
     )
     assert right / len(steps) >= 0.995

@@ -9,7 +9,20 @@ from pathlib import Path
 
 import pytest
 from langchain_core.tools import StructuredTool
-from model_server import ACTING, CALLING, DATA, FACT, KEY, KINDS, QUESTION, action, call, error, reply, turns
+from model_server import (
+    ACTING,
+    CALLING,
+    DATA,
+    FACT,
+    KEY,
+    KINDS,
+    QUESTION,
+    action,
+    call,
+    error,
+    reply,
+    turns,
+)
 
 from course_lib import CourseError, build_agent, get_model
 from course_lib.models.providers import PROVIDERS, resolve
@@ -19,14 +32,21 @@ HOSTED = [name for name, row in PROVIDERS.items() if row.url]
 
 
 def solve(api, provider, kind, tools=None, thinking=False):
-    model = get_model(f"{provider}:mock", thinking=thinking, base_url=api.url, api_key=KEY)
-    return build_agent(kind, model, tools or api.tools, check_support=False).run(QUESTION)
+    model = get_model(
+        f"{provider}:mock", thinking=thinking, base_url=api.url, api_key=KEY
+    )
+    return build_agent(kind, model, tools or api.tools, check_support=False).run(
+        QUESTION
+    )
 
 
 def published(name):
     if not (path := DATA / f"provider_replies/{name}.json").exists():
         pytest.skip("the published provider replies are not in COURSE_DATA")
-    return [(each["status"], each["response"]) for each in json.loads(path.read_text(encoding="utf-8"))["exchanges"]]
+    return [
+        (each["status"], each["response"])
+        for each in json.loads(path.read_text(encoding="utf-8"))["exchanges"]
+    ]
 
 
 def strict(provider):
@@ -34,20 +54,34 @@ def strict(provider):
 
     def rule(body):
         own = [turn for turn in turns(body) if turn.get("role") == "assistant"]
-        if provider == "gemini" and any("extra_content" not in t["tool_calls"][0] for t in own if "tool_calls" in t):
+        if provider == "gemini" and any(
+            "extra_content" not in t["tool_calls"][0] for t in own if "tool_calls" in t
+        ):
             return error(400, "Function call is missing a thought_signature")
-        if provider == "deepseek" and any("reasoning_content" not in turn for turn in own):
+        if provider == "deepseek" and any(
+            "reasoning_content" not in turn for turn in own
+        ):
             return error(400, "The reasoning_content must be passed back")
-        if provider == "groq" and any("reasoning_content" in turn or "name" in turn for turn in turns(body)):
+        if provider == "groq" and any(
+            "reasoning_content" in turn or "name" in turn for turn in turns(body)
+        ):
             return error(400, "property is unsupported")
         if provider == "openai":
             items = body["input"]
             for item, following in zip(items, [*items[1:], {}], strict=True):
-                if item["type"] == "reasoning" and following.get("type") == "message" and following["role"] == "user":
-                    return error(400, "An item was provided without its required following item")
+                if (
+                    item["type"] == "reasoning"
+                    and following.get("type") == "message"
+                    and following["role"] == "user"
+                ):
+                    return error(
+                        400, "An item was provided without its required following item"
+                    )
                 if item["type"] == "function_call" and not item["call_id"]:
                     return error(400, "Missing call_id")
-            return {"stop", "temperature", "seed"} & body.keys() and error(400, "Unsupported parameter")
+            return {"stop", "temperature", "seed"} & body.keys() and error(
+                400, "Unsupported parameter"
+            )
 
     return rule
 
@@ -60,7 +94,10 @@ def test_every_kind_works_on_every_provider(api, provider, kind):
         api.replies = [reply(""), action(kind)] if kind in ACTING else [reply("")]
         run = solve(api, provider, kind, thinking=thinking)
         assert (run.answer, run.source) == ("Onhava", "mock, live"), run.error
-        assert PROVIDERS[provider].thinking[thinking].items() <= api.requests[-1].body.items()
+        assert (
+            PROVIDERS[provider].thinking[thinking].items()
+            <= api.requests[-1].body.items()
+        )
     assert api.searched == ["Zembla"] * 2 * (kind in ACTING)
     assert not Path("cache").exists()
 
@@ -73,7 +110,11 @@ def test_a_reasoning_item_goes_back_just_before_its_call(api, kind, calls):
     types = [item["type"] for item in api.last]
     first = types.index("function_call")
     assert api.last[first - 1].get("encrypted_content", "").startswith("sealed-")
-    assert types.count("function_call") == types.count("function_call_output") == (calls if kind == "native" else 1)
+    assert (
+        types.count("function_call")
+        == types.count("function_call_output")
+        == (calls if kind == "native" else 1)
+    )
 
 
 def test_an_invented_observation_does_not_travel_with_a_reasoning_item(api):
@@ -122,20 +163,43 @@ def test_published_replies_are_read_and_their_reasoning_returned(api, name, kind
             continue
         message = body.get("choices", [{}])[0].get("message", {})
         calls = [each["function"] for each in message.get("tool_calls") or []]
-        calls += [item for item in body.get("output", []) if item["type"] == "function_call"]
+        calls += [
+            item for item in body.get("output", []) if item["type"] == "function_call"
+        ]
         schema = {"type": "object", "properties": {}}
         tools = [
-            StructuredTool(name=c["name"], description="x", args_schema=schema, func=lambda **_: FACT) for c in calls
+            StructuredTool(
+                name=c["name"],
+                description="x",
+                args_schema=schema,
+                func=lambda **_: FACT,
+            )
+            for c in calls
         ]
         api.rule, api.replies = strict(BODIES[name]), [(status, body)]
         run = solve(api, BODIES[name], kind, tools, thinking=True)
         assert run.stop_reason == "answered" and "<think>" not in run.answer, run.error
         if calls and kind in CALLING:
-            results = [event.text for event in run.events if event.kind == "tool_result"]
+            results = [
+                event.text for event in run.events if event.kind == "tool_result"
+            ]
             assert results == [FACT] * (len(calls) if kind == "native" else 1)
-            fields = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
-            assert all(api.last[1][field] == message[field] for field in fields if message.get(field))
-            assert all(item in api.last for item in body.get("output", []) if item["type"] == "reasoning")
+            fields = (
+                "reasoning",
+                "reasoning_content",
+                "reasoning_details",
+                "extra_content",
+            )
+            assert all(
+                api.last[1][field] == message[field]
+                for field in fields
+                if message.get(field)
+            )
+            assert all(
+                item in api.last
+                for item in body.get("output", [])
+                if item["type"] == "reasoning"
+            )
 
 
 @pytest.mark.parametrize(
@@ -165,12 +229,24 @@ def test_a_server_gets_its_own_key_and_nothing_else(api, monkeypatch, provider):
     for name in ("OPENAI_BASE_URL", "OPENAI_API_BASE", "OPENAI_PROXY"):
         monkeypatch.setenv(name, f"{api.root}/elsewhere")
     monkeypatch.setenv("COURSE_BASE_URL", api.url)
-    model = get_model(f"{provider}:mock", base_url=api.url if provider in HOSTED else None)
+    model = get_model(
+        f"{provider}:mock", base_url=api.url if provider in HOSTED else None
+    )
     model.invoke("Hello")
-    sent = {value.removeprefix("Bearer ") for value in api.requests[0].headers.values() if "secret" in value}
-    assert sent == ({f"secret-{PROVIDERS[provider].key_name}"} if provider != "ollama" else set())
+    sent = {
+        value.removeprefix("Bearer ")
+        for value in api.requests[0].headers.values()
+        if "secret" in value
+    }
+    assert sent == (
+        {f"secret-{PROVIDERS[provider].key_name}"} if provider != "ollama" else set()
+    )
     assert ("openai-only" in str(api.requests[0].headers)) == (provider == "openai")
-    assert "secret" not in repr(model) and model.openai_api_base == api.url and not model.paid
+    assert (
+        "secret" not in repr(model)
+        and model.openai_api_base == api.url
+        and not model.paid
+    )
 
 
 def test_course_api_key_stays_with_course_base_url(api, monkeypatch, stopped):
@@ -194,12 +270,17 @@ def test_a_key_is_in_no_error_or_log(api, caplog):
     for key in (KEY, f"{KEY}\nmore", f"“{KEY}”"):
         with pytest.raises(CourseError, match="GROQ_API_KEY") as caught:
             get_model("groq:mock", base_url=api.url, api_key=key).invoke("Hello")
-        assert KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
+        assert (
+            KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
+        )
 
 
 def test_spent_credit_is_not_retried_and_a_redirect_not_followed(api):
     for fault, cause in [
-        (error(429, "You exceeded your current quota", code="insufficient_quota"), "credit"),
+        (
+            error(429, "You exceeded your current quota", code="insufficient_quota"),
+            "credit",
+        ),
         (error(400, "Your credit balance is too low"), "credit"),
         ((307, "", {"Location": f"{api.root}/login"}), "Wi-Fi"),
     ]:
@@ -213,17 +294,33 @@ def test_a_model_used_directly_drops_what_is_refused_and_keeps_its_cap(api, capl
         "seed": 'Unknown "seed"',
         "max_tokens": "max_tokens",
     }
-    api.rule = lambda body: next((error(400, text) for name, text in complaints.items() if name in body), None)
-    model = get_model("gemini:mock", base_url=api.url, api_key=KEY, max_tokens=77).bind(seed=1, extra_body={"top_k": 2})
+    api.rule = lambda body: next(
+        (error(400, text) for name, text in complaints.items() if name in body), None
+    )
+    model = get_model("gemini:mock", base_url=api.url, api_key=KEY, max_tokens=77).bind(
+        seed=1, extra_body={"top_k": 2}
+    )
     model.invoke("Hello")
     asyncio.run(model.ainvoke("Hello"))
-    assert len(api.requests) == 5 and caplog.text.count("refused the thinking switch") == 1
-    assert {"max_completion_tokens": 77, "top_k": 2}.items() <= api.requests[-1].body.items()
+    assert (
+        len(api.requests) == 5 and caplog.text.count("refused the thinking switch") == 1
+    )
+    assert {"max_completion_tokens": 77, "top_k": 2}.items() <= api.requests[
+        -1
+    ].body.items()
 
 
 def test_ollama_says_when_it_is_stopped_or_lacks_the_model(api, stopped):
-    assert "ollama serve" in build_agent("cot", get_model("ollama:mock", base_url=f"{stopped}/v1")).run("Why?").error
-    assert "ollama pull qwen3:8b" in build_agent("cot", get_model("ollama:qwen3:8b")).run("Why?").error
+    assert (
+        "ollama serve"
+        in build_agent("cot", get_model("ollama:mock", base_url=f"{stopped}/v1"))
+        .run("Why?")
+        .error
+    )
+    assert (
+        "ollama pull qwen3:8b"
+        in build_agent("cot", get_model("ollama:qwen3:8b")).run("Why?").error
+    )
 
 
 @pytest.mark.parametrize(("spec", "limit"), [("ollama:mock", 3000), ("local", 8192)])
@@ -235,30 +332,60 @@ def test_a_prompt_past_ollamas_context_ends_the_run_with_its_events(api, spec, l
     api.replies = [action("native", query=letter) for letter in "abcdefghi"]
     run = build_agent("native", get_model(spec), [search]).run(QUESTION)
     assert run.stop_reason == "model_error" and f"context of {limit}" in run.error
-    assert sum(event.kind == "tool_result" for event in run.events) == len(api.requests) > 0
+    assert (
+        sum(event.kind == "tool_result" for event in run.events)
+        == len(api.requests)
+        > 0
+    )
 
 
-@pytest.mark.parametrize("form", ["{}={}\n", '\ufeff{}="{}"\r\n', "export {}='{}'\n", "  {} = {}  # a remark\r\n\r\n"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}={}\n",
+        '\ufeff{}="{}"\r\n',
+        "export {}='{}'\n",
+        "  {} = {}  # a remark\r\n\r\n",
+    ],
+)
 def test_dotenv_as_people_save_it(api, form):
-    values = {"COURSE_MODEL": "OpenAI-Compatible: Owner/Name:8b", "course_base_url": api.url, "COURSE_API_KEY": KEY}
+    values = {
+        "COURSE_MODEL": "OpenAI-Compatible: Owner/Name:8b",
+        "course_base_url": api.url,
+        "COURSE_API_KEY": KEY,
+    }
     lines = [form.format(*pair) for pair in values.items()]
-    Path(".env").write_bytes((lines[0] + "".join(lines[1:]).replace("\ufeff", "")).encode())
+    Path(".env").write_bytes(
+        (lines[0] + "".join(lines[1:]).replace("\ufeff", "")).encode()
+    )
     get_model().invoke("Hello")
-    assert (api.requests[0].body["model"], api.requests[0].headers["Authorization"]) == (
+    assert (
+        api.requests[0].body["model"],
+        api.requests[0].headers["Authorization"],
+    ) == (
         "Owner/Name:8b",
         f"Bearer {KEY}",
     )
 
 
 def test_reference_is_never_a_paid_provider(api, monkeypatch):
-    for chosen, provider in [("groq:name", "replay"), ("you", "replay"), ("Local", "local")]:
+    for chosen, provider in [
+        ("groq:name", "replay"),
+        ("you", "replay"),
+        ("Local", "local"),
+    ]:
         monkeypatch.setenv("COURSE_MODEL", chosen)
         assert resolve("reference") == (provider, "")
 
 
 @pytest.mark.parametrize(
     ("spec", "advice"),
-    [("gpt-5", "PROVIDER:NAME"), ("groq", "groq:NAME"), ("local:x", "names no"), ("openai-compatible:x", "BASE_URL")],
+    [
+        ("gpt-5", "PROVIDER:NAME"),
+        ("groq", "groq:NAME"),
+        ("local:x", "names no"),
+        ("openai-compatible:x", "BASE_URL"),
+    ],
 )
 def test_a_bad_spec_says_how_to_write_one(api, spec, advice):
     with pytest.raises(CourseError, match=advice):
@@ -272,7 +399,10 @@ def test_langsmith_is_off_until_dotenv_switches_it_on(api, monkeypatch):
         patch.setattr(os, "environ", dict(os.environ))
         get_model()
         assert not utils.tracing_is_enabled()
-        Path(".env").write_text(f"LANGSMITH_TRACING=True\nLANGSMITH_ENDPOINT={api.root}\nA_KEY=1\n", encoding="utf-8")
+        Path(".env").write_text(
+            f"LANGSMITH_TRACING=True\nLANGSMITH_ENDPOINT={api.root}\nA_KEY=1\n",
+            encoding="utf-8",
+        )
         get_model()
         enabled, exported = utils.tracing_is_enabled(), "A_KEY" in os.environ
     utils.get_env_var.cache_clear()

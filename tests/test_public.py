@@ -12,7 +12,13 @@ from course_lib.settings import CourseError
 from course_lib.tasks import public
 
 REAL = Path(__file__).parents[2] / "shared/data"
-SUMS = [{"question": f"What is {n} thousands?", "answer": f"Count.\nMultiply.\n#### {n},000"} for n in range(1, 21)]
+SUMS = [
+    {
+        "question": f"What is {n} thousands?",
+        "answer": f"Count.\nMultiply.\n#### {n},000",
+    }
+    for n in range(1, 21)
+]
 
 
 @pytest.fixture
@@ -23,7 +29,9 @@ def publish(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(public, "FILES", {})
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site"))
+    server = HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    )
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
     def publish(name, rows):
@@ -44,7 +52,9 @@ def publish(tmp_path, monkeypatch):
 def test_samples_are_seeded_and_grow_at_the_end(publish):
     publish("gsm8k/test.jsonl", SUMS)
     assert public.gsm8k(5) == public.gsm8k(20)[:5] != public.gsm8k(5, seed=1)
-    assert {(q.answer, q.hops) for q in public.gsm8k(20) if q.id == "gsm8k-0"} == {("1000", 2)}
+    assert {(q.answer, q.hops) for q in public.gsm8k(20) if q.id == "gsm8k-0"} == {
+        ("1000", 2)
+    }
     with pytest.raises(CourseError, match="1 to 20"):
         public.gsm8k(21)
 
@@ -84,7 +94,10 @@ def test_a_local_folder_replaces_the_download(publish, tmp_path, monkeypatch):
 def test_hotpotqa_pools_the_paragraphs_of_all_questions(publish):
     rows = [
         {"id": name, "question": "Who?", "answer": "Ann", "type": "bridge"}
-        | {"supporting_facts": {"title": [name, name]}, "context": {"title": [name], "sentences": [["One.", " Two."]]}}
+        | {
+            "supporting_facts": {"title": [name, name]},
+            "context": {"title": [name], "sentences": [["One.", " Two."]]},
+        }
         for name in ("Rope &amp; Co", "Vael")
     ]
     publish("hotpotqa/dev.jsonl", rows)
@@ -98,18 +111,29 @@ def test_hotpotqa_pools_the_paragraphs_of_all_questions(publish):
 def test_fever_keeps_evidence_out_of_claims(publish):
     page = "Vael_-LRB-river-RRB-"
     rows = [
-        ("SUPPORTS", [[[0, 0, page, 10]], [[1, 1, page, 10]]], ["It 's long , at .5 km -LRB- or so -RRB- ."]),
+        (
+            "SUPPORTS",
+            [[[0, 0, page, 10]], [[1, 1, page, 10]]],
+            ["It 's long , at .5 km -LRB- or so -RRB- ."],
+        ),
         ("REFUTES", [[[0, 0, page, 2]]], ["It is called `` Old Vael '' ."]),
         ("REFUTES", [[[0, 0, "A", 0], [0, 0, "B", 0]]], ["On which page ?"]),
         ("NOT ENOUGH INFO", [[[0, None, None, None]]], []),
     ]
     fields = ("id", "question", "label", "evidence", "pars")
-    rows = [dict(zip(fields, (i, "A claim.", *row), strict=True)) for i, row in enumerate(rows)]
+    rows = [
+        dict(zip(fields, (i, "A claim.", *row), strict=True))
+        for i, row in enumerate(rows)
+    ]
     publish("fever/paper_test_processed.jsonl", rows)
     claims, pages = public.fever(3)
     asked = public.CLAIM.format("A claim.")
-    assert [(claim.text, claim.answer) for claim in claims] == [(asked, label) for label in public.LABELS]
-    assert pages == {"Vael (river)": 'It is called "Old Vael". It\'s long, at .5 km (or so).'}
+    assert [(claim.text, claim.answer) for claim in claims] == [
+        (asked, label) for label in public.LABELS
+    ]
+    assert pages == {
+        "Vael (river)": 'It is called "Old Vael". It\'s long, at .5 km (or so).'
+    }
 
 
 @pytest.mark.skipif(not REAL.exists(), reason="the public benchmark files are not here")
@@ -119,4 +143,6 @@ def test_the_real_files_match_their_pins(monkeypatch):
     for split in ("train", "dev", "test"):
         questions, pages = public.hotpotqa(300, split)
         assert all(title in pages for question in questions for title in question.pages)
-    assert Counter(claim.answer for claim in public.fever(30)[0]) == dict.fromkeys(public.LABELS, 10)
+    assert Counter(claim.answer for claim in public.fever(30)[0]) == dict.fromkeys(
+        public.LABELS, 10
+    )

@@ -17,7 +17,9 @@ def test_each_call_starts_afresh():
         run("x")
 
 
-@pytest.mark.parametrize("code", ["while True: pass", "x = 'a' * 10**10", "import time\ntime.sleep(60)"])
+@pytest.mark.parametrize(
+    "code", ["while True: pass", "x = 'a' * 10**10", "import time\ntime.sleep(60)"]
+)
 def test_limits(code, monkeypatch):
     monkeypatch.setattr(sandbox, "MAX_SECONDS", 0.1)
     with pytest.raises(ToolException, match="stopped at its limit"):
@@ -25,7 +27,8 @@ def test_limits(code, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("code", "cause"), [("1 / 0", "ZeroDivisionError"), ("def", "SyntaxError"), ("9**9999", "large")]
+    ("code", "cause"),
+    [("1 / 0", "ZeroDivisionError"), ("def", "SyntaxError"), ("9**9999", "large")],
 )
 def test_errors_are_named(code, cause):
     with pytest.raises(ToolException, match=cause):

@@ -21,24 +21,55 @@ def shipped(api, tmp_path, monkeypatch):
 
 
 def request(id="a", arguments='{"x": 1, "y": 2}', content=None, result="3", **settings):
-    asked = {"role": "assistant", "content": content, "tool_calls": [call("add", arguments, id)]}
-    messages = [{"role": "user", "content": "Add."}, asked, {"role": "tool", "tool_call_id": id, "content": result}]
+    asked = {
+        "role": "assistant",
+        "content": content,
+        "tool_calls": [call("add", arguments, id)],
+    }
+    messages = [
+        {"role": "user", "content": "Add."},
+        asked,
+        {"role": "tool", "tool_call_id": id, "content": result},
+    ]
     return parts_of({"model": "m", "temperature": 0, "messages": messages} | settings)
 
 
 def test_the_key_ignores_what_the_model_cannot_see():
-    same = [{"id": "b"}, {"arguments": '{"y":2,"x":1}'}, {"content": ""}, {"temperature": 0.0}, {"stop": None}]
-    assert {digest(request(**change)) for change in [*same, {"model": "n"}, {"stream": False}]} == {digest(request())}
+    same = [
+        {"id": "b"},
+        {"arguments": '{"y":2,"x":1}'},
+        {"content": ""},
+        {"temperature": 0.0},
+        {"stop": None},
+    ]
+    assert {
+        digest(request(**change))
+        for change in [*same, {"model": "n"}, {"stream": False}]
+    } == {digest(request())}
 
 
 def test_the_key_holds_all_that_it_can():
-    changes = [{}, {"result": "3 "}, {"arguments": '{"x": 2}'}, {"seed": 0}, {"seed": 1}, {"temperature": 1}]
-    changes += [{"stop": ["\n"]}, {"max_tokens": 9}, {"reasoning_effort": "medium"}, {"tools": [{"name": "add"}]}]
+    changes = [
+        {},
+        {"result": "3 "},
+        {"arguments": '{"x": 2}'},
+        {"seed": 0},
+        {"seed": 1},
+        {"temperature": 1},
+    ]
+    changes += [
+        {"stop": ["\n"]},
+        {"max_tokens": 9},
+        {"reasoning_effort": "medium"},
+        {"tools": [{"name": "add"}]},
+    ]
     assert len({digest(request(**change)) for change in changes}) == len(changes)
 
 
 def test_the_first_recording_wins_and_survives_crlf(shipped):
-    assert shipped.add(request(), {"n": 1}) == shipped.add(request(), {"n": 2}) == {"n": 1}
+    assert (
+        shipped.add(request(), {"n": 1}) == shipped.add(request(), {"n": 2}) == {"n": 1}
+    )
     for path in shipped.folder.glob("*.jsonl"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert shipped.get(request()) == {"n": 1} and shipped.get(request(seed=1)) is None
@@ -66,16 +97,24 @@ def test_a_damaged_file_is_named(shipped):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_recorded_run_replays_and_a_near_match_is_a_miss(api, shipped, monkeypatch, kind):
+def test_a_recorded_run_replays_and_a_near_match_is_a_miss(
+    api, shipped, monkeypatch, kind
+):
     monkeypatch.setenv("COURSE_RECORD", "1")
     api.replies = [action(kind)]
     live = build_agent(kind, get_model("local"), api.tools).run(QUESTION)
     monkeypatch.delenv("COURSE_RECORD")
     api.requests, agent = [], build_agent(kind, get_model(), api.tools)
     again = agent.run(QUESTION)
-    assert (again.events, again.usage) == (live.events, live.usage) and live.answer == "Onhava"
+    assert (again.events, again.usage) == (
+        live.events,
+        live.usage,
+    ) and live.answer == "Onhava"
     assert (live.source, again.source) == ("SmolLM3-3B, live", "SmolLM3-3B, replayed")
-    with pytest.raises(transports.ReplayMiss, match=r"(?s)you sent .*Zambla.* recording has .*Zembla.*you.*local"):
+    with pytest.raises(
+        transports.ReplayMiss,
+        match=r"(?s)you sent .*Zambla.* recording has .*Zembla.*you.*local",
+    ):
         agent.run(QUESTION.replace("Zembla", "Zambla"))
     assert not api.requests and "Bearer" not in str(list(shipped))
 
@@ -91,7 +130,13 @@ def test_a_learners_calls_go_to_their_cache_and_never_into_the_course(api, shipp
 def test_a_failed_or_unfinished_reply_is_not_recorded(api, shipped):
     api.faults = [error(500, "Oops"), reply("Onh", finish=None)]
     assert get_model("local").invoke("Hello").text == "Final Answer: Onhava"
-    assert sum("reply" in entry for entry in Store(Path(os.environ["COURSE_CACHE"], "recordings"))) == 1
+    assert (
+        sum(
+            "reply" in entry
+            for entry in Store(Path(os.environ["COURSE_CACHE"], "recordings"))
+        )
+        == 1
+    )
 
 
 def test_prune_drops_what_nothing_replayed(api, shipped, monkeypatch, tmp_path):
@@ -112,15 +157,28 @@ def test_prune_drops_what_nothing_replayed(api, shipped, monkeypatch, tmp_path):
         ("text", "Thought: Look.\nAction: search[Zembla]\nFinal Answer: Onhava\n"),
         ("text", "Action: search\nAction Input: Zembla\nFinal Answer: Onhava"),
         ("native", "Action: search[Zembla]\nOnhava\n\n"),
-        ("two-node", "Look.\n\nAction: search[Zembla]\nFound it.\n\nFinal Answer: Onhava\n"),
+        (
+            "two-node",
+            "Look.\n\nAction: search[Zembla]\nFound it.\n\nFinal Answer: Onhava\n",
+        ),
     ],
 )
-def test_you_play_the_model_and_the_tools_really_run(api, monkeypatch, capsys, kind, typed):
+def test_you_play_the_model_and_the_tools_really_run(
+    api, monkeypatch, capsys, kind, typed
+):
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     run = build_agent(kind, get_model("you"), api.tools).run(QUESTION)
-    assert (run.answer, run.source, api.searched) == ("Onhava", "you, typed", ["Zembla"])
+    assert (run.answer, run.source, api.searched) == (
+        "Onhava",
+        "you, typed",
+        ["Zembla"],
+    )
     shown = capsys.readouterr().out
-    assert QUESTION in shown and shown.count("is Onhava") == shown.count("[system]") == 1 and not Path("cache").exists()
+    assert (
+        QUESTION in shown
+        and shown.count("is Onhava") == shown.count("[system]") == 1
+        and not Path("cache").exists()
+    )
 
 
 def test_you_need_a_keyboard(api, monkeypatch):
@@ -130,9 +188,15 @@ def test_you_need_a_keyboard(api, monkeypatch):
 
 
 @pytest.mark.parametrize("fault", [DROP, error(500, "Oops")])
-def test_ollama_is_checked_once_and_again_after_a_failure(api, shipped, monkeypatch, fault):
+def test_ollama_is_checked_once_and_again_after_a_failure(
+    api, shipped, monkeypatch, fault
+):
     checked_after, model = [], get_model("local")
-    monkeypatch.setattr(transports.local, "ensure_running", lambda: checked_after.append(len(api.requests)))
+    monkeypatch.setattr(
+        transports.local,
+        "ensure_running",
+        lambda: checked_after.append(len(api.requests)),
+    )
     for text in "abcd":
         api.faults = [fault] if text == "c" else []
         model.invoke(text)

@@ -65,7 +65,11 @@ def test_new_pins_or_extras_install_again_and_crlf_does_not(course):
     lock.write_text("six==1.17.0", encoding="utf-8")
     start.main([])
     start.main(["--extra", "hub"])
-    assert [command[-1] for command in course.installs] == [".[dev,test]", ".[dev,test]", ".[dev,hub,test]"]
+    assert [command[-1] for command in course.installs] == [
+        ".[dev,test]",
+        ".[dev,test]",
+        ".[dev,hub,test]",
+    ]
 
 
 def test_an_interrupted_install_is_done_afresh(course):
@@ -111,7 +115,11 @@ def test_the_lock_file_pins_every_dependency_and_holds_no_url():
     pins = dict(re.findall(r"^([\w-]+)==(\S+)", text, re.M))
     config = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     project = config["project"]
-    groups = [project["dependencies"], *project["optional-dependencies"].values(), config["build-system"]["requires"]]
+    groups = [
+        project["dependencies"],
+        *project["optional-dependencies"].values(),
+        config["build-system"]["requires"],
+    ]
     for needed in (Requirement(line) for group in groups for line in group):
         pin = pins.get(canonicalize_name(needed.name))
         assert pin and pin in needed.specifier, f"{needed}: run `python start.py lock`"
@@ -123,18 +131,34 @@ def listening(port):
 
 
 def test_jupyterlab_serves_the_first_lesson_on_loopback_and_wants_its_token(tmp_path):
-    command = [sys.executable, ROOT / "start.py", "--current-env", "--no-browser", "--port=0"]
+    command = [
+        sys.executable,
+        ROOT / "start.py",
+        "--current-env",
+        "--no-browser",
+        "--port=0",
+    ]
     env = isolated(JUPYTER_RUNTIME_DIR=str(tmp_path), JUPYTER_CONFIG_DIR=str(tmp_path))
     fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-    with psutil.Popen(command, env=env, stderr=subprocess.PIPE, encoding="utf-8") as lab:
+    with psutil.Popen(
+        command, env=env, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as lab:
         try:
-            addresses = (re.search(r"(http://127\.0\.0\.1:\d+)(\S*)\?token=(\w+)", line) for line in lab.stderr)
+            addresses = (
+                re.search(r"(http://127\.0\.0\.1:\d+)(\S*)\?token=(\w+)", line)
+                for line in lab.stderr
+            )
             site, page, token = next(filter(None, addresses)).groups()
             assert page == "/lab/tree/notebooks/00_start_here.ipynb"
             lesson = f"{site}/api/contents/notebooks/00_start_here.ipynb"
-            while lab.poll() is None and not listening(urlsplit(site).port):  # the address is printed first
+            while lab.poll() is None and not listening(
+                urlsplit(site).port
+            ):  # the address is printed first
                 time.sleep(0.05)
-            assert json.load(fetch(f"{lesson}?token={token}", timeout=60))["type"] == "notebook"
+            assert (
+                json.load(fetch(f"{lesson}?token={token}", timeout=60))["type"]
+                == "notebook"
+            )
             with pytest.raises(urllib.error.HTTPError, match="403"):
                 fetch(lesson, timeout=60)
         finally:
@@ -145,26 +169,65 @@ def test_jupyterlab_serves_the_first_lesson_on_loopback_and_wants_its_token(tmp_
 def test_a_venv_under_an_accented_path_works_in_any_locale(course):
     venv.create(start.VENV, symlinks=os.name != "nt")
     packages = next(start.VENV.glob("[Ll]ib/**/site-packages"))
-    (packages / "_editable_impl_react_course.pth").write_text(str(course.root), encoding="utf-8")
+    (packages / "_editable_impl_react_course.pth").write_text(
+        str(course.root), encoding="utf-8"
+    )
     (course.root / "found.py").touch()
     start.finish()
-    assert subprocess.call([start.PYTHON, "-c", "import found"], env=os.environ | NOT_UTF8) == 0
+    assert (
+        subprocess.call([start.PYTHON, "-c", "import found"], env=os.environ | NOT_UTF8)
+        == 0
+    )
 
 
 # LC_ALL=C makes file names ASCII too, which they never are on Windows. So the accents and the locale are tried apart.
 @pytest.mark.parametrize(
-    ("name", "locale"), [("Zoë's leçons", {}), ("my lessons", NOT_UTF8)], ids=["accents", "locale"]
+    ("name", "locale"),
+    [("Zoë's leçons", {}), ("my lessons", NOT_UTF8)],
+    ids=["accents", "locale"],
 )
 def test_a_lesson_replays_from_a_crlf_checkout(tmp_path, name, locale):
     copy = tmp_path / name
     for folder in ("course_lib", "notebooks", "benchmarks/results"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for path in copy.rglob("*"):
-        if path.suffix in (".py", ".ipynb", ".json", ".jsonl", ".md", ".txt", ".css", ".html"):
+        if path.suffix in (
+            ".py",
+            ".ipynb",
+            ".json",
+            ".jsonl",
+            ".md",
+            ".txt",
+            ".css",
+            ".html",
+        ):
             path.write_bytes(re.sub(rb"\r?\n", b"\r\n", path.read_bytes()))
-    env = isolated(COURSE_MODEL="replay", COURSE_CACHE=str(tmp_path / "cache"), PYTHONPATH=str(copy), **locale)
+    env = isolated(
+        COURSE_MODEL="replay",
+        COURSE_CACHE=str(tmp_path / "cache"),
+        PYTHONPATH=str(copy),
+        **locale,
+    )
     where = [sys.executable, "-c", "import course_lib; print(course_lib.__file__)"]
-    assert name in subprocess.check_output(where, cwd=tmp_path, env=env, encoding="utf-8")
-    command = [sys.executable, "-m", "pytest", "-q", *NBVAL, "notebooks/00_start_here.ipynb"]
-    result = subprocess.run(command, cwd=copy, env=env, capture_output=True, encoding="utf-8", errors="replace")
+    assert name in subprocess.check_output(
+        where, cwd=tmp_path, env=env, encoding="utf-8"
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        *NBVAL,
+        "notebooks/00_start_here.ipynb",
+    ]
+    result = subprocess.run(
+        command,
+        cwd=copy,
+        env=env,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
     assert result.returncode == 0, result.stdout

@@ -20,7 +20,12 @@ def test_it_recovers_searches_and_answers_without_the_course(api):
     api.replies = [reply(text) for text in texts]
     command = [sys.executable, "-c", WITHOUT_COURSE, "sample_docs", "How many guests?"]
     env = isolated(AGENT_BASE_URL=api.url)
-    result = subprocess.run(command, cwd=ROOT / "notebooks", env=env, capture_output=True, encoding="utf-8")
+    result = subprocess.run(
+        command, cwd=ROOT / "notebooks", env=env, capture_output=True, encoding="utf-8"
+    )
     assert (result.returncode, result.stdout) == (0, "2 (handbook.md)\n"), result.stderr
-    assert "The tools are: search." in result.stderr and "may bring 2 guests" in result.stderr
+    assert (
+        "The tools are: search." in result.stderr
+        and "may bring 2 guests" in result.stderr
+    )
     assert "99" not in result.stderr

@@ -25,7 +25,9 @@ def test_each_question_can_be_answered_from_its_pages(seed):
 def test_a_longer_list_starts_with_the_shorter_and_seeds_differ():
     assert Atlas().questions(60)[:30] == Atlas().questions(30)
     assert word_problems(30)[:7] == word_problems(7)
-    assert not {q.text for q in Atlas(1).questions(60)} & {q.text for q in Atlas().questions(60)}
+    assert not {q.text for q in Atlas(1).questions(60)} & {
+        q.text for q in Atlas().questions(60)
+    }
 
 
 @pytest.mark.parametrize("n", [0, -1, 1000, 10**9])
@@ -40,7 +42,11 @@ def test_word_problems_add_up():
         for sentence in problem.text.split(". ")[:-1]:
             a, b = [*map(int, re.findall(r"\d+", sentence)), 1, 1][:2]
             if "loses" in sentence:
-                total -= total * 2 / {"thirds": 3, "fifths": 5, "sevenths": 7}[sentence.split()[5]]
+                total -= (
+                    total
+                    * 2
+                    / {"thirds": 3, "fifths": 5, "sevenths": 7}[sentence.split()[5]]
+                )
             elif "triples" in sentence:
                 total *= 3
             else:
@@ -83,5 +89,7 @@ def test_hotpotqa_scores():
 
 
 def test_votes_merge_spellings_and_refusals_abstain():
-    assert majority(["7", "1,200 boxes", "unknown", "unknown", "unknown", "1200", None]) == ("1,200 boxes", 2)
+    assert majority(
+        ["7", "1,200 boxes", "unknown", "unknown", "unknown", "1200", None]
+    ) == ("1,200 boxes", 2)
     assert majority([None, "unknown"]) == (None, 0)

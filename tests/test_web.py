@@ -24,7 +24,9 @@ class MockTavily(BaseHTTPRequestHandler):
         elif status != "drop":
             self.send_response(status)
             self.end_headers()
-            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
+            self.wfile.write(
+                reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+            )
 
 
 @pytest.fixture
@@ -33,7 +35,11 @@ def tavily(monkeypatch, tmp_path):
     monkeypatch.setenv("TAVILY_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), MockTavily) as server:
-        server.seen, server.done, server.url = [], threading.Event(), f"http://127.0.0.1:{server.server_port}"
+        server.seen, server.done, server.url = (
+            [],
+            threading.Event(),
+            f"http://127.0.0.1:{server.server_port}",
+        )
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.done.set()
@@ -41,7 +47,19 @@ def tavily(monkeypatch, tmp_path):
 
 
 def test_results_are_short_and_carry_their_urls(tavily):
-    tavily.reply = 200, {"results": [{"title": "Vael", "url": "https://example.org/v", "content": "river " * 999}] * 9}
+    tavily.reply = (
+        200,
+        {
+            "results": [
+                {
+                    "title": "Vael",
+                    "url": "https://example.org/v",
+                    "content": "river " * 999,
+                }
+            ]
+            * 9
+        },
+    )
     found = web_search_tool(tavily.url).invoke("long " * 999)
     assert found.count("Vael (https://example.org/v)\nriver") == 3 and len(found) < 1400
     [(authorization, request)] = tavily.seen
@@ -55,13 +73,22 @@ def test_no_results(tavily):
 
 @pytest.mark.parametrize(
     ("status", "cause"),
-    [(400, "query"), (401, "key"), (432, "credit"), (429, "rate"), (500, "bad reply"), (200, "bad reply")]
+    [
+        (400, "query"),
+        (401, "key"),
+        (432, "credit"),
+        (429, "rate"),
+        (500, "bad reply"),
+        (200, "bad reply"),
+    ]
     + [("drop", "reached"), ("stall", "within 0.1 seconds")],
 )
 def test_failures_are_named_without_the_key(tavily, status, cause):
     tavily.reply = status, {"detail": {"error": f"Bad key {KEY}"}}
     with pytest.raises(ToolException, match=f"search failed.*{cause}") as caught:
-        web_search_tool(tavily.url, timeout=0.1 if status == "stall" else 20).invoke("Vael")
+        web_search_tool(tavily.url, timeout=0.1 if status == "stall" else 20).invoke(
+            "Vael"
+        )
     assert KEY not in "".join(traceback.format_exception(caught.value))
 
 
@@ -84,4 +111,6 @@ def test_no_call_without_a_key_or_a_query(tavily, monkeypatch):
 def test_a_real_reply(tavily):
     reply = json.loads(REAL.read_bytes())["exchanges"][0]["response"]
     tavily.reply = 200, reply
-    assert reply["results"][0]["url"] in web_search_tool(tavily.url).invoke("Pydantic AI")
+    assert reply["results"][0]["url"] in web_search_tool(tavily.url).invoke(
+        "Pydantic AI"
+    )

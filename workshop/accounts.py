@@ -11,19 +11,39 @@ def add_account(name: str, group: str) -> str:
     """Return the new account's password. An account that exists is refused, and left as it is."""
     password = secrets.token_urlsafe(9)
     subprocess.run(["groupadd", "--force", group], check=True)
-    subprocess.run(["useradd", "--create-home", "--shell=/bin/bash", f"--groups={group}", "--", name], check=True)
+    subprocess.run(
+        [
+            "useradd",
+            "--create-home",
+            "--shell=/bin/bash",
+            f"--groups={group}",
+            "--",
+            name,
+        ],
+        check=True,
+    )
     Path(f"~{name}").expanduser().chmod(0o700)
-    subprocess.run(["chpasswd"], input=f"{name}:{password}", encoding="utf-8", check=True)
+    subprocess.run(
+        ["chpasswd"], input=f"{name}:{password}", encoding="utf-8", check=True
+    )
     return password
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", type=str.lower, metavar="NAME")  # JupyterHub lowers what is typed
-    parser.add_argument("--group", default="learners", help="the group that the hub lets in (default: learners)")
+    parser.add_argument(
+        "names", nargs="+", type=str.lower, metavar="NAME"
+    )  # JupyterHub lowers what is typed
+    parser.add_argument(
+        "--group",
+        default="learners",
+        help="the group that the hub lets in (default: learners)",
+    )
     options = parser.parse_args()
     for name in options.names:
         try:
             print(name, add_account(name, options.group), flush=True)
         except subprocess.CalledProcessError:
-            sys.exit(f"Stopped at {name} (see above). The accounts before it were made.")
+            sys.exit(
+                f"Stopped at {name} (see above). The accounts before it were made."
+            )

@@ -17,9 +17,14 @@ c.PAMAuthenticator.allowed_groups = {"learners"}  # workshop/accounts.py makes t
 c.Authenticator.allow_existing_users = False
 
 # The copy is made as the learner, at every log-in, and never overwrites their work.
-START = 'react-course lab "$HOME/react-course" --no-open && exec jupyterhub-singleuser "$@"'
+START = (
+    'react-course lab "$HOME/react-course" --no-open && exec jupyterhub-singleuser "$@"'
+)
 c.Spawner.cmd = ["/bin/sh", "-c", START, "sh"]
-c.Spawner.args = ["--LabApp.extension_manager=readonly", "--ServerApp.jpserver_extensions=jupyter_lsp=False"]
+c.Spawner.args = [
+    "--LabApp.extension_manager=readonly",
+    "--ServerApp.jpserver_extensions=jupyter_lsp=False",
+]
 c.Spawner.default_url = "/lab/tree/react-course/00_start_here.ipynb"
 c.Spawner.http_timeout = 300  # a whole class logs in within the same minute
 
@@ -28,5 +33,9 @@ c.Spawner.environment = {
     "PATH": f"{BIN}:/usr/local/bin:/usr/bin:/bin",
     "PYTHONUTF8": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    **{name: os.environ[name] for name in ("COURSE_MODEL", "OLLAMA_HOST") if name in os.environ},
+    **{
+        name: os.environ[name]
+        for name in ("COURSE_MODEL", "OLLAMA_HOST")
+        if name in os.environ
+    },
 }

@@ -6,9 +6,46 @@ from typing import Any
 
 from langchain_core.tools import ToolException
 
-FIRST = ["Amara", "Bilal", "Chen", "Dagny", "Emeka", "Farah", "Goran", "Hana", "Ines", "Joao", "Keiko", "Lars"]
-LAST = ["Adeyemi", "Brandt", "Costa", "Dubois", "Eriksen", "Fujita", "Gallo", "Haddad", "Ivanov", "Jansen"]
-CITIES = ["Porto", "Lyon", "Graz", "Turku", "Gdansk", "Leeds", "Bergen", "Ghent", "Brno", "Cork", "Malmo", "Turin"]
+FIRST = [
+    "Amara",
+    "Bilal",
+    "Chen",
+    "Dagny",
+    "Emeka",
+    "Farah",
+    "Goran",
+    "Hana",
+    "Ines",
+    "Joao",
+    "Keiko",
+    "Lars",
+]
+LAST = [
+    "Adeyemi",
+    "Brandt",
+    "Costa",
+    "Dubois",
+    "Eriksen",
+    "Fujita",
+    "Gallo",
+    "Haddad",
+    "Ivanov",
+    "Jansen",
+]
+CITIES = [
+    "Porto",
+    "Lyon",
+    "Graz",
+    "Turku",
+    "Gdansk",
+    "Leeds",
+    "Bergen",
+    "Ghent",
+    "Brno",
+    "Cork",
+    "Malmo",
+    "Turin",
+]
 
 
 def people(rng: Random) -> list[str]:

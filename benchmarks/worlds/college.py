@@ -9,7 +9,18 @@ from benchmarks.worlds import CITIES, people, record
 from course_lib import Question
 from course_lib.tools.calculator import calculator
 
-SUBJECTS = ["Geology", "Latin", "Optics", "Botany", "Logic", "Drama", "Algebra", "Ethics", "Zoology", "Finance"]
+SUBJECTS = [
+    "Geology",
+    "Latin",
+    "Optics",
+    "Botany",
+    "Logic",
+    "Drama",
+    "Algebra",
+    "Ethics",
+    "Zoology",
+    "Finance",
+]
 BUILDINGS = ["Larch House", "Birch House", "Maple House", "Rowan House", "Alder House"]
 
 
@@ -18,11 +29,19 @@ class College:
         rng = Random("college")
         names, ids = iter(people(rng)), iter(rng.sample(range(1000, 10_000), 60))
         self.departments: dict[int, dict[str, Any]] = {
-            next(ids): {"head": next(names), "building": building, "budget": rng.randint(200, 900) * 1000}
+            next(ids): {
+                "head": next(names),
+                "building": building,
+                "budget": rng.randint(200, 900) * 1000,
+            }
             for building in BUILDINGS
         }
         self.teachers: dict[int, dict[str, Any]] = {
-            next(ids): {"name": next(names), "department_id": rng.choice([*self.departments]), "hired": year}
+            next(ids): {
+                "name": next(names),
+                "department_id": rng.choice([*self.departments]),
+                "hired": year,
+            }
             for year in rng.sample(range(1990, 2025), 12)
         }
         self.courses: dict[int, dict[str, Any]] = {
@@ -43,14 +62,23 @@ class College:
             }
             for number in range(24)
         }
-        self.marks = {(key, student["course_id"]): rng.randint(35, 99) for key, student in self.students.items()}
+        self.marks = {
+            (key, student["course_id"]): rng.randint(35, 99)
+            for key, student in self.students.items()
+        }
 
     @property
     def tools(self) -> list[BaseTool]:
         @tool
         def find_student(name: str) -> str:
             """Find a student's id from their name."""
-            return record({student["name"]: {"student_id": key} for key, student in self.students.items()}, name)
+            return record(
+                {
+                    student["name"]: {"student_id": key}
+                    for key, student in self.students.items()
+                },
+                name,
+            )
 
         @tool
         def student_details(student_id: int) -> str:
@@ -94,7 +122,9 @@ class College:
             name, code = student["name"], student["course_id"]
             course, tutor = self.courses[code], self.teachers[student["tutor_id"]]
             teacher, mark = self.teachers[course["teacher_id"]], self.marks[key, code]
-            home, faculty = (self.departments[one["department_id"]] for one in (tutor, teacher))
+            home, faculty = (
+                self.departments[one["department_id"]] for one in (tutor, teacher)
+            )
             text, answer, hops = [
                 (f"Where does student {key} come from?", student["hometown"], 1),
                 (f"What is the hometown of {name}?", student["hometown"], 2),
@@ -105,13 +135,31 @@ class College:
                     4,
                 ),
                 (f"What mark did student {key} get in course {code}?", mark, 1),
-                (f"In which year was the teacher of course {code} hired?", teacher["hired"], 2),
-                (f"Which building houses the department of student {key}'s tutor?", home["building"], 3),
+                (
+                    f"In which year was the teacher of course {code} hired?",
+                    teacher["hired"],
+                    2,
+                ),
+                (
+                    f"Which building houses the department of student {key}'s tutor?",
+                    home["building"],
+                    3,
+                ),
                 (f"Who teaches the course that {name} takes?", teacher["name"], 4),
                 (f"What is the email address of the tutor of student {key}?", None, 2),
-                (f"What does course {code} cost over all its weeks?", course["weeks"] * course["weekly_fee"], 2),
+                (
+                    f"What does course {code} cost over all its weeks?",
+                    course["weeks"] * course["weekly_fee"],
+                    2,
+                ),
                 (f"What mark did {name} get in their course?", mark, 3),
-                (f"What is the budget of the department whose teacher gives course {code}?", faculty["budget"], 3),
+                (
+                    f"What is the budget of the department whose teacher gives course {code}?",
+                    faculty["budget"],
+                    3,
+                ),
             ][number]
-            questions.append(Question(f"college-{number}", text, answer and str(answer), hops))
+            questions.append(
+                Question(f"college-{number}", text, answer and str(answer), hops)
+            )
         return questions

@@ -59,7 +59,13 @@ EXAMPLES = [
     ),
     Example(
         "Who taught Tom Askew?",
-        [Step("Steps: Tom Askew, his teacher.", "Tom Askew", "Tom Askew is a painter. He is married to Una Pell.")],
+        [
+            Step(
+                "Steps: Tom Askew, his teacher.",
+                "Tom Askew",
+                "Tom Askew is a painter. He is married to Una Pell.",
+            )
+        ],
         "His teacher is not named.",
         "unknown",
     ),
@@ -71,20 +77,35 @@ EXAMPLES = [
                 "Captain Roe",
                 "Captain Roe lives in Hythe and commands the Osprey.",
             ),
-            Step("His ship is the Osprey. Next: its weight.", "Osprey", "The Osprey has 3 masts and weighs 640 tons."),
+            Step(
+                "His ship is the Osprey. Next: its weight.",
+                "Osprey",
+                "The Osprey has 3 masts and weighs 640 tons.",
+            ),
             Step(
                 "Its weight is 640 tons. Next: the Petrel.",
                 "Petrel",
                 "The Petrel weighs 815 tons and has a crew of 20.",
             ),
-            Step("Its weight is 815 tons. Next: the difference.", "815 - 640", "175", "calculator"),
+            Step(
+                "Its weight is 815 tons. Next: the difference.",
+                "815 - 640",
+                "175",
+                "calculator",
+            ),
         ],
         "The difference is 175 tons. No steps left.",
         "175 tons",
     ),
     Example(
         "How many rooms does Wren Hall have?",
-        [Step("Steps: Wren Hall, its rooms.", "Wren Hall", "Wren Hall has 64 rooms. Its architect was Leo Strand.")],
+        [
+            Step(
+                "Steps: Wren Hall, its rooms.",
+                "Wren Hall",
+                "Wren Hall has 64 rooms. Its architect was Leo Strand.",
+            )
+        ],
         "Its rooms are 64. No steps left.",
         "64",
     ),

@@ -20,6 +20,12 @@ class Native(Prompted):
 
     def reply(self, thought: str, call: ToolCall | None, text: str = "") -> AIMessage:
         calls = [call] if call else []
-        if self.reference and self.thinking:  # shown no reasoning in the examples, this model skips its own
-            return AIMessage(text, tool_calls=calls, additional_kwargs={"reasoning": f"\n{thought}\n"})
+        if (
+            self.reference and self.thinking
+        ):  # shown no reasoning in the examples, this model skips its own
+            return AIMessage(
+                text,
+                tool_calls=calls,
+                additional_kwargs={"reasoning": f"\n{thought}\n"},
+            )
         return AIMessage(f"Thought: {thought}\n{text}", tool_calls=calls)

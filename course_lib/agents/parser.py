@@ -40,11 +40,20 @@ LABEL = re.compile(
     r"(?(shut)|[:：])",
     re.IGNORECASE | re.MULTILINE,
 )
-THINK, END_THINK = re.compile(r"<think(?:ing)?>", re.I), re.compile(r"</think(?:ing)?>", re.I)
-START_TOKEN = re.compile(r"\A(?:\s|\ufeff|<s>|<bos>|(?:<\|\w++\|>|<start_of_turn>)(?:assistant\b|model\b)?)++")
-TOKEN = re.compile(r"<[|｜][\w▁]++[|｜]>|<(?:eos|pad|end_of_turn|start_of_turn)>|\[/?INST\]|</s>(?![ \t]*+[\w.,])")
+THINK, END_THINK = (
+    re.compile(r"<think(?:ing)?>", re.I),
+    re.compile(r"</think(?:ing)?>", re.I),
+)
+START_TOKEN = re.compile(
+    r"\A(?:\s|\ufeff|<s>|<bos>|(?:<\|\w++\|>|<start_of_turn>)(?:assistant\b|model\b)?)++"
+)
+TOKEN = re.compile(
+    r"<[|｜][\w▁]++[|｜]>|<(?:eos|pad|end_of_turn|start_of_turn)>|\[/?INST\]|</s>(?![ \t]*+[\w.,])"
+)
 FENCE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)([\w+-]*+)[ \t]*+$", re.MULTILINE)
-LEFTOVER = re.compile(r"[\s*_#-]*+(?:Observ(?:ation)?[ \d]*+)?")  # what a stop sequence leaves of the next label
+LEFTOVER = re.compile(
+    r"[\s*_#-]*+(?:Observ(?:ation)?[ \d]*+)?"
+)  # what a stop sequence leaves of the next label
 STRING = r"""(?<!\w)(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)|"""
 REMARK = re.compile(  # the model talking about its action, after an input that is not itself prose
     r"(?<=[^\s.,:!])\s*?\n\(?(?:I(?:'ll| will| need| should| am going| hope)|(?:Once|After|When|Then|Now|Next,?) "
@@ -64,25 +73,39 @@ def split_reasoning(text: str) -> tuple[str, str]:
             break
     visible, *unclosed = THINK.split(parts.pop())
     reasoning = "\n".join(THINK.sub("", part).strip() for part in parts + unclosed)
-    return TOKEN.sub("", reasoning).strip(), TOKEN.split(START_TOKEN.sub("", visible), maxsplit=1)[0].strip()
+    return TOKEN.sub("", reasoning).strip(), TOKEN.split(
+        START_TOKEN.sub("", visible), maxsplit=1
+    )[0].strip()
 
 
 def parse_step(text: str, tool_names: Iterable[str]) -> Action | Final:
     """The first action or final answer in `text`. Raises `ParseError` if there is none, or it is in doubt."""
     text = split_reasoning(re.sub(r"\r\n?", "\n", text))[1]
-    text = re.sub(r"(?im)^(action[ \d]*+: *+[\w-]++)[ ,;]++(?=action input *+:)", "\\1\n", text)
+    text = re.sub(
+        r"(?im)^(action[ \d]*+: *+[\w-]++)[ ,;]++(?=action input *+:)", "\\1\n", text
+    )
     labels = list(LABEL.finditer(text))
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         if label["observation"]:
             raise ParseError(f"Only a tool can write an Observation. {FORM}")
         line = text[label.end() : following.start() if following else None]
-        idle = _plain(line) in ("none", "na") or (_plain(line) in FINISH and following and following["final"])
+        idle = _plain(line) in ("none", "na") or (
+            _plain(line) in FINISH and following and following["final"]
+        )
         if label["final"] or (label["action"] and not idle):
             thought = FENCE.sub("", LABEL.sub("", text[: label.start()])).strip()
             given = _value(following) if following and following["input"] else None
-            tool, value = ("", _value(label)) if label["final"] else _call(_value(label), given, list(tool_names))
+            tool, value = (
+                ("", _value(label))
+                if label["final"]
+                else _call(_value(label), given, list(tool_names))
+            )
             if not value.strip():
-                raise ParseError(f"The input for {tool} is empty. {FORM}" if tool else f"The answer is empty. {FORM}")
+                raise ParseError(
+                    f"The input for {tool} is empty. {FORM}"
+                    if tool
+                    else f"The answer is empty. {FORM}"
+                )
             return Action(tool, value, thought) if tool else Final(value, thought)
     raise ParseError(f"Your reply has no action. {FORM}")
 
@@ -91,8 +114,14 @@ def _value(label: re.Match[str]) -> str:
     """What a label introduces: the text up to the next label, or to the end of a code fence round the step."""
     text, end = label.string, len(label.string)
     for other in LABEL.finditer(text, label.end()):
-        same_level = len(other["lead"]) <= len(label["lead"]) + bool(label["lead"])  # not a list item or nested code
-        if same_level or "Observation" in other[0] or (label["action"] and other["input"]):
+        same_level = len(other["lead"]) <= len(label["lead"]) + bool(
+            label["lead"]
+        )  # not a list item or nested code
+        if (
+            same_level
+            or "Observation" in other[0]
+            or (label["action"] and other["input"])
+        ):
             end = other.start()
             break
     value, opened = text[label.end() : end], None
@@ -109,7 +138,11 @@ def _value(label: re.Match[str]) -> str:
         lines.pop()
     if not label["shut"]:  # the whole line is bold
         lines[0] = lines[0].rstrip().removesuffix(label["bold"])
-    return "\n".join(lines).strip() if lines[0].strip() else dedent("\n".join(lines)).strip()
+    return (
+        "\n".join(lines).strip()
+        if lines[0].strip()
+        else dedent("\n".join(lines)).strip()
+    )
 
 
 def _call(action: str, given: str | None, tools: list[str]) -> tuple[str, str]:
@@ -123,7 +156,9 @@ def _call(action: str, given: str | None, tools: list[str]) -> tuple[str, str]:
         return tool, _input(given or "") if tool else _unquote(given or "")
     end = _closing(rest)
     after = rest[end:].partition("\n")[0]
-    if after.count(rest[end - 1]) > after.count(rest[0]) or re.match(r" *+(?:\*\*|[-+*/^]) *+[\d(]", after):
+    if after.count(rest[end - 1]) > after.count(rest[0]) or re.match(
+        r" *+(?:\*\*|[-+*/^]) *+[\d(]", after
+    ):
         raise ParseError(UNCLOSED)
     value = dedent(rest[1 : end - 1]).strip()
     if rest[0] == "(":
@@ -141,13 +176,19 @@ def _call(action: str, given: str | None, tools: list[str]) -> tuple[str, str]:
 
 def _tool(name: str, tools: list[str]) -> str:
     """The tool list's spelling of `name`, or "" for finish."""
-    bare = re.sub(r"(?i)^(?:use |call )?(?:the )?(?:functions\.|tools\.)?| tool\W*+$", "", name.strip())
+    bare = re.sub(
+        r"(?i)^(?:use |call )?(?:the )?(?:functions\.|tools\.)?| tool\W*+$",
+        "",
+        name.strip(),
+    )
     if _plain(name) in FINISH:
         return ""
     for spell, wanted in ((str.strip, name), (_plain, name), (_plain, bare)):
         if len(found := {tool for tool in tools if spell(tool) == spell(wanted)}) == 1:
             return found.pop()
-    raise ParseError(f"{name.strip()[:40]!r} is not a tool. The tools are: {', '.join(tools)}. {FORM}")
+    raise ParseError(
+        f"{name.strip()[:40]!r} is not a tool. The tools are: {', '.join(tools)}. {FORM}"
+    )
 
 
 def _input(value: str) -> str:
@@ -156,7 +197,9 @@ def _input(value: str) -> str:
         if not (end := FENCE.search(value, fence.end())):
             raise ParseError(UNCLOSED)
         return dedent(value[fence.end() : end.start()]).strip()
-    if value.startswith("{") and not value[(stop := _closing(value)) :].partition("\n")[0].strip(" ."):
+    if value.startswith("{") and not value[(stop := _closing(value)) :].partition("\n")[
+        0
+    ].strip(" ."):
         return value[:stop]
     if quoted := re.match(r'"([^"\\\n]++)"[ \t]*+\n', value):
         return quoted[1].strip()
@@ -180,7 +223,12 @@ def _unquote(value: str) -> str:
         raise ParseError(UNCLOSED)
     for size in (3, 1):
         quote = QUOTES.get(value[:1], "")
-        if quote and len(value) >= 2 * size and value.startswith(value[0] * size) and value.endswith(quote * size):
+        if (
+            quote
+            and len(value) >= 2 * size
+            and value.startswith(value[0] * size)
+            and value.endswith(quote * size)
+        ):
             inner = value[size:-size]
             if quote * size not in re.sub(r"\\.|(?<=\w)['’](?=\w)", "", inner):
                 return inner.replace("\\" + quote, quote).strip()

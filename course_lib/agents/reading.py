@@ -35,7 +35,13 @@ READING = [
     ),
     Example(
         "Who designed Wren Hall?",
-        [Step("I need the designer.", "Wren Hall designed", "[halls.html, Wren Hall] Wren Hall has 64 rooms.")],
+        [
+            Step(
+                "I need the designer.",
+                "Wren Hall designed",
+                "[halls.html, Wren Hall] Wren Hall has 64 rooms.",
+            )
+        ],
         "No passage names the designer.",
         "unknown",
     ),

@@ -30,7 +30,14 @@ RECORDS = [
     ),
     Example(
         "What fee does BOAT-31 pay at PORT-8?",
-        [Step("Steps: the fee for BOAT-31 at PORT-8.", {"boat_id": "BOAT-31", "port": "PORT-8"}, "64", "fee")],
+        [
+            Step(
+                "Steps: the fee for BOAT-31 at PORT-8.",
+                {"boat_id": "BOAT-31", "port": "PORT-8"},
+                "64",
+                "fee",
+            )
+        ],
         "The fee is 64. No steps left.",
         "64",
     ),
@@ -68,7 +75,12 @@ RECORDS = [
                 '{"name": "Petrel", "daily_cost": 450, "owner_id": "O-2"}',
                 "boat",
             ),
-            Step("Its cost is 450 a day. Next: the total.", "6 * 450", "2700", "calculator"),
+            Step(
+                "Its cost is 450 a day. Next: the total.",
+                "6 * 450",
+                "2700",
+                "calculator",
+            ),
         ],
         "The total is 2700. No steps left.",
         "2700",

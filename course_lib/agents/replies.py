@@ -15,8 +15,12 @@ from course_lib.agents.parser import Action, ParseError, parse_step, split_reaso
 
 Tools = Mapping[str, BaseTool]
 INVENTED = re.compile(r"^[ \t*]*Observation[ \d*]*[:：]|<tool_response>", re.I | re.M)
-LABEL = re.compile(r"^[ \t*`#]*(Thought|Action|Final Answer)[ \d*]*[:：][ *]*", re.I | re.M)
-RUN_ON = re.compile(r"(?<=[.!?]) (?=Final Answer:[^\n]*\Z)")  # an answer on the same line as its Thought
+LABEL = re.compile(
+    r"^[ \t*`#]*(Thought|Action|Final Answer)[ \d*]*[:：][ *]*", re.I | re.M
+)
+RUN_ON = re.compile(
+    r"(?<=[.!?]) (?=Final Answer:[^\n]*\Z)"
+)  # an answer on the same line as its Thought
 
 
 @dataclass
@@ -29,7 +33,9 @@ class Decision:
     calls: list[ToolCall] = field(default_factory=list)
     answer: str | None = None
     problem: str = ""  # what to tell the model
-    broken: list[int] = field(default_factory=list)  # the positions of calls whose arguments were not JSON
+    broken: list[int] = field(
+        default_factory=list
+    )  # the positions of calls whose arguments were not JSON
 
 
 def visible(reply: AIMessage) -> str:
@@ -46,10 +52,21 @@ def read_text(reply: AIMessage, tools: Tools) -> Decision:
     try:
         step = parse_step(text := RUN_ON.sub("\n", visible(reply)), list(tools))
     except ParseError as error:
-        return Decision(reply, text, problem=str(error).replace("tool[input]", f"{next(iter(tools), 'tool')}[...]"))
+        return Decision(
+            reply,
+            text,
+            problem=str(error).replace(
+                "tool[input]", f"{next(iter(tools), 'tool')}[...]"
+            ),
+        )
     opening = f"Thought: {step.thought}\n" if step.thought else ""
     if not isinstance(step, Action):
-        return Decision(reply, f"{opening}Final Answer: {step.answer}", step.thought, answer=step.answer)
+        return Decision(
+            reply,
+            f"{opening}Final Answer: {step.answer}",
+            step.thought,
+            answer=step.answer,
+        )
     names, args = list(tools[step.tool].args), None
     with suppress(ValueError, RecursionError):
         args = json.loads(step.input)
@@ -57,10 +74,16 @@ def read_text(reply: AIMessage, tools: Tools) -> Decision:
         wants_text = tools[step.tool].args[names[0]].get("type") == "string"
         args = {names[0]: step.input if wants_text or args is None else args}
     valid = isinstance(args, dict) or not names
-    call = ToolCall(name=step.tool, args=args if isinstance(args, dict) else {}, id=None)
+    call = ToolCall(
+        name=step.tool, args=args if isinstance(args, dict) else {}, id=None
+    )
     text = f"{opening}Action: {step.tool}[{step.input}]"
     if not valid:
-        return Decision(reply, opening.strip(), problem=f"{step.tool} takes a valid JSON object with the keys {names}.")
+        return Decision(
+            reply,
+            opening.strip(),
+            problem=f"{step.tool} takes a valid JSON object with the keys {names}.",
+        )
     return Decision(reply, text, step.thought, [call])
 
 
@@ -69,9 +92,20 @@ def read_native(reply: AIMessage, tools: Tools) -> Decision:
     text = visible(reply)
     if reply.tool_calls or reply.invalid_tool_calls:
         good = [call for call in reply.tool_calls if is_json(call["args"])]
-        bad: list[Any] = [call for call in reply.tool_calls if not is_json(call["args"])]
-        calls = good + [ToolCall(name=c["name"] or "", args={}, id=c["id"]) for c in bad + reply.invalid_tool_calls]
-        return Decision(reply, text, unlabelled(text), calls, broken=list(range(len(good), len(calls))))
+        bad: list[Any] = [
+            call for call in reply.tool_calls if not is_json(call["args"])
+        ]
+        calls = good + [
+            ToolCall(name=c["name"] or "", args={}, id=c["id"])
+            for c in bad + reply.invalid_tool_calls
+        ]
+        return Decision(
+            reply,
+            text,
+            unlabelled(text),
+            calls,
+            broken=list(range(len(good), len(calls))),
+        )
     if written := written_call(text):
         before, call = written
         return Decision(reply, before, unlabelled(before), [call])
@@ -99,7 +133,15 @@ def written_call(text: str) -> tuple[str, ToolCall] | None:
             found = json.JSONDecoder().raw_decode(text, brace.start())[0]
             args = found["arguments"] if "arguments" in found else found["parameters"]
             args = json.loads(args) if isinstance(args, str) else args
-            if isinstance(found["name"], str) and isinstance(args, dict) and is_json(args):
-                before = re.split(r"<tool_call>|```|\[TOOL_CALLS|^Action:", text[: brace.start()], flags=re.M)[0]
+            if (
+                isinstance(found["name"], str)
+                and isinstance(args, dict)
+                and is_json(args)
+            ):
+                before = re.split(
+                    r"<tool_call>|```|\[TOOL_CALLS|^Action:",
+                    text[: brace.start()],
+                    flags=re.M,
+                )[0]
                 return before.strip(), ToolCall(name=found["name"], args=args, id=None)
     return None

@@ -21,20 +21,40 @@ class ChainOfThought(Agent):
 
     def prepare(self, model: BaseChatModel) -> None:
         self.tools = {}
-        self.system, self.ask = SystemMessage(prompts.join(self.task, self.instructions)), Caller(model)
+        self.system, self.ask = (
+            SystemMessage(prompts.join(self.task, self.instructions)),
+            Caller(model),
+        )
 
     def decide(self, history: Messages) -> Decision:
-        reply = self.ask([self.system, *(message for message in history if message.content)])
+        reply = self.ask(
+            [self.system, *(message for message in history if message.content)]
+        )
         text = visible(reply)
         with suppress(ValueError, KeyError, TypeError, RecursionError):
             answer = json.loads(text.strip("`").removeprefix("json"))["answer"]
-            return Decision(reply, text, answer="unknown" if answer is None else str(answer))
+            return Decision(
+                reply, text, answer="unknown" if answer is None else str(answer)
+            )
         if re.match(r'\W*"answer":', text):
-            return Decision(reply, text, problem="That is not valid JSON. Give the result alone, not a calculation.")
+            return Decision(
+                reply,
+                text,
+                problem="That is not valid JSON. Give the result alone, not a calculation.",
+            )
         *working, answer = ANSWER_LABEL.split(text)
-        if not working and re.search(r"\A\W*(Thought|Action)\W*:|\nAction: *\w+\[", text):
-            return Decision(reply, text, problem="End with a line that starts with: Final Answer:")
-        return Decision(reply, text, unlabelled("".join(working)).rstrip("#* \n"), answer=answer.strip("* \n"))
+        if not working and re.search(
+            r"\A\W*(Thought|Action)\W*:|\nAction: *\w+\[", text
+        ):
+            return Decision(
+                reply, text, problem="End with a line that starts with: Final Answer:"
+            )
+        return Decision(
+            reply,
+            text,
+            unlabelled("".join(working)).rstrip("#* \n"),
+            answer=answer.strip("* \n"),
+        )
 
 
 class Direct(ChainOfThought):

@@ -4,7 +4,23 @@ import re
 
 NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 WORD = re.compile(r"[^\W\d_]+")
-PLAIN = {"yes", "no", "unknown", "none", "not", "the", "a", "an", "i", "it", "in", "true", "false", "there", "both"}
+PLAIN = {
+    "yes",
+    "no",
+    "unknown",
+    "none",
+    "not",
+    "the",
+    "a",
+    "an",
+    "i",
+    "it",
+    "in",
+    "true",
+    "false",
+    "there",
+    "both",
+}
 
 
 def unsupported(answer: str, evidence: str) -> list[str]:
@@ -14,10 +30,16 @@ def unsupported(answer: str, evidence: str) -> list[str]:
     missing = []
     for sentence in re.split(r"[.!?:]\s+|\n", answer):
         found = WORD.findall(sentence)
-        names = found[1:] if len(found) > 3 else found  # any word may open a sentence with a capital
-        missing += [name for name in names if name[0].isupper() and name.casefold() not in words]
+        names = (
+            found[1:] if len(found) > 3 else found
+        )  # any word may open a sentence with a capital
+        missing += [
+            name for name in names if name[0].isupper() and name.casefold() not in words
+        ]
     for text in NUMBER.findall(re.sub(r"(?m)^\d+[.)] ", "", answer)):
         places = len(text.partition(".")[2])
-        if not any(round(number, places) == float(text.replace(",", "")) for number in numbers):
+        if not any(
+            round(number, places) == float(text.replace(",", "")) for number in numbers
+        ):
             missing.append(text)
     return list(dict.fromkeys(missing))

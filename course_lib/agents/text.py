@@ -21,7 +21,9 @@ class Text(Prompted):
         self.open_with("\n".join([self.format, *map(signature, self.tools.values())]))
 
     def decide(self, history: Messages) -> Decision:
-        return read_text(self.ask([as_text(message) for message in self.prompt(history)]), self.tools)
+        return read_text(
+            self.ask([as_text(message) for message in self.prompt(history)]), self.tools
+        )
 
     def reply(self, thought: str, call: ToolCall | None, text: str = "") -> AIMessage:
         action = f"Action: {written(call)}" if call else text
@@ -38,7 +40,9 @@ class ActOnly(Text):
 
 
 def signature(tool: BaseTool) -> str:
-    shape = json.dumps({name: spec.get("type", "value") for name, spec in tool.args.items()})
+    shape = json.dumps(
+        {name: spec.get("type", "value") for name, spec in tool.args.items()}
+    )
     return f"{tool.name}[{next(iter(tool.args)) if len(tool.args) == 1 else shape}]: {tool.description}"
 
 
@@ -46,4 +50,8 @@ def as_text(message: BaseMessage) -> BaseMessage:
     """The model was offered no tools, so it must see no calls and no tool messages."""
     if message.type == "tool":
         return HumanMessage(f"Observation: {message.text}")
-    return AIMessage(message.text, additional_kwargs=message.additional_kwargs) if message.type == "ai" else message
+    return (
+        AIMessage(message.text, additional_kwargs=message.additional_kwargs)
+        if message.type == "ai"
+        else message
+    )

@@ -25,30 +25,52 @@ def diagram(compiled_graph: Any) -> Diagram:
     """The nodes and edges of a compiled LangGraph. A dotted edge is conditional."""
     graph = compiled_graph.get_graph()
     ids = {node: f"n{index}" for index, node in enumerate(graph.nodes)}
-    names = {node: {"__start__": "START", "__end__": "END"}.get(node, node) for node in graph.nodes}
+    names = {
+        node: {"__start__": "START", "__end__": "END"}.get(node, node)
+        for node in graph.nodes
+    }
 
     def quoted(text: object) -> str:
-        return '"' + re.sub(r"[^\w ]", lambda match: f"#{ord(match[0])};", str(text)) + '"'
+        return (
+            '"' + re.sub(r"[^\w ]", lambda match: f"#{ord(match[0])};", str(text)) + '"'
+        )
 
     mermaid, text = ["flowchart LR"], []
     for node, name in names.items():
-        mermaid.append(f"{ids[node]}({quoted(name)})" if name == node else f"{ids[node]}([{quoted(name)}])")
+        mermaid.append(
+            f"{ids[node]}({quoted(name)})"
+            if name == node
+            else f"{ids[node]}([{quoted(name)}])"
+        )
     order = list(graph.nodes).index
-    for edge in sorted(graph.edges, key=lambda edge: (order(edge.source), order(edge.target))):
+    for edge in sorted(
+        graph.edges, key=lambda edge: (order(edge.source), order(edge.target))
+    ):
         arrow = "-.->" if edge.conditional else "-->"
-        mermaid.append(f"{ids[edge.source]} {arrow}{f'|{quoted(edge.data)}|' if edge.data else ''} {ids[edge.target]}")
-        text.append(f"{names[edge.source]} {arrow} {names[edge.target]}" + (f"  ({edge.data})" if edge.data else ""))
+        mermaid.append(
+            f"{ids[edge.source]} {arrow}{f'|{quoted(edge.data)}|' if edge.data else ''} {ids[edge.target]}"
+        )
+        text.append(
+            f"{names[edge.source]} {arrow} {names[edge.target]}"
+            + (f"  ({edge.data})" if edge.data else "")
+        )
     return Diagram("\n".join(mermaid), "\n".join(text))
 
 
 def source(*objects: Any) -> View:
     """The source of functions, classes or modules."""
-    return listing("\n\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects).rstrip())
+    return listing(
+        "\n\n".join(
+            textwrap.dedent(inspect.getsource(item)) for item in objects
+        ).rstrip()
+    )
 
 
 def listing(code: str) -> View:
     """Python in the theme's colours. A long line scrolls, and does not wrap."""
     from pygments import formatters, highlight, lexers
 
-    formatter = formatters.HtmlFormatter(prestyles="white-space:pre;overflow-x:auto;padding:8px;background:none")
+    formatter = formatters.HtmlFormatter(
+        prestyles="white-space:pre;overflow-x:auto;padding:8px;background:none"
+    )
     return View(highlight(code, lexers.PythonLexer(), formatter), code)

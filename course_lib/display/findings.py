@@ -19,16 +19,25 @@ def explain(run: Run, question: Question | None = None) -> View:
 
     findings = diagnose(run, question)
     gold = f" The right answer is {question.answer or 'unknown'}." if question else ""
-    verdict = f"Diagnosis: {findings[0].cause}, at step {findings[0].step}." if findings else "No rule found a fault."
+    verdict = (
+        f"Diagnosis: {findings[0].cause}, at step {findings[0].step}."
+        if findings
+        else "No rule found a fault."
+    )
     view = note(verdict + gold, "red" if findings else "grey")
     for step in steps_of(run):
         own = [finding for finding in findings if finding.step == step.number]
         body = trace(step.events)
         for finding in own:
-            body += note(f"▲ {finding.cause}: {finding.message}", "red" if finding is findings[0] else "purple")
+            body += note(
+                f"▲ {finding.cause}: {finding.message}",
+                "red" if finding is findings[0] else "purple",
+            )
         edge = COLOURS["red"] if own and own[0] is findings[0] else "transparent"
         frame = f"display:flex;gap:8px;padding:2px 6px;border:2px solid {edge};border-radius:6px"
-        number = f'<b style="min-width:1.2em;padding-top:7px;opacity:0.75">{step.number}</b>'
+        number = (
+            f'<b style="min-width:1.2em;padding-top:7px;opacity:0.75">{step.number}</b>'
+        )
         html = f'<div style="{frame}">{number}<div style="flex:1;min-width:0">{body.html}</div></div>'
         view += View(html, f"-- step {step.number}\n{body.text}")
     return view + footnote(run.source)

@@ -25,8 +25,20 @@ if TYPE_CHECKING:
 INK = "#7a7a7a"  # equally legible on white and on black: the picture itself is transparent
 WIDTH = 680  # pixels on the page
 STYLE: dict[Any, Any] = {
-    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"], INK),
-    **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon", "text.parse_math"], False),
+    **dict.fromkeys(
+        [
+            "text.color",
+            "axes.labelcolor",
+            "axes.edgecolor",
+            "xtick.color",
+            "ytick.color",
+        ],
+        INK,
+    ),
+    **dict.fromkeys(
+        ["axes.spines.top", "axes.spines.right", "legend.frameon", "text.parse_math"],
+        False,
+    ),
     **{"font.size": 10.5, "grid.color": INK, "grid.alpha": 0.2, "axes.axisbelow": True},
 }
 
@@ -40,13 +52,17 @@ class Plot(View):
         from IPython.display import display
 
         about = {"image/png": {"width": WIDTH, "alt": self.alt}}
-        display({"image/png": self.png, "text/plain": self.alt}, metadata=about, raw=True)
+        display(
+            {"image/png": self.png, "text/plain": self.alt}, metadata=about, raw=True
+        )
         print(self.text)
 
 
 @contextmanager
 def canvas(title: str, height: float) -> Iterator[Axes]:
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # its first import announces a font cache
+    logging.getLogger("matplotlib").setLevel(
+        logging.ERROR
+    )  # its first import announces a font cache
     import matplotlib.style
     from matplotlib.figure import Figure
 
@@ -59,15 +75,25 @@ def canvas(title: str, height: float) -> Iterator[Axes]:
 
 def finish(axes: Axes, alt: str, numbers: View, source: str) -> Plot:
     picture = io.BytesIO()
-    axes.figure.canvas.print_figure(picture, format="png", dpi=150, facecolor="none", metadata={"Software": None})
+    axes.figure.canvas.print_figure(
+        picture, format="png", dpi=150, facecolor="none", metadata={"Software": None}
+    )
     png = base64.b64encode(picture.getvalue()).decode()
     described = html.escape(f"{alt}\n{numbers.text}")
     image = f'<img src="data:image/png;base64,{png}" alt="{described}" width="{WIDTH}" style="max-width:100%">'
-    return Plot(image + footnote(source).html, (numbers + footnote(source)).text.rstrip(), png, alt)
+    return Plot(
+        image + footnote(source).html,
+        (numbers + footnote(source)).text.rstrip(),
+        png,
+        alt,
+    )
 
 
 def whiskers(rates: list[Rate]) -> list[list[float]]:
-    return [[max(0, rate.value - rate.low) for rate in rates], [max(0, rate.high - rate.value) for rate in rates]]
+    return [
+        [max(0, rate.value - rate.low) for rate in rates],
+        [max(0, rate.high - rate.value) for rate in rates],
+    ]
 
 
 def plot_rates(rates: Mapping[Any, Rate], title: str = "", source: str = "") -> Plot:
@@ -75,35 +101,79 @@ def plot_rates(rates: Mapping[Any, Rate], title: str = "", source: str = "") -> 
     with canvas(title, height=1.0 + 0.36 * len(rates)) as axes:
         rows, values = range(len(rates)), [rate.value for rate in rates.values()]
         axes.barh(rows, values, height=0.62, color=COLOURS["sky"], alpha=0.45)
-        axes.errorbar(values, rows, xerr=whiskers(list(rates.values())), fmt="o", color="#1f87c9", capsize=4)
+        axes.errorbar(
+            values,
+            rows,
+            xerr=whiskers(list(rates.values())),
+            fmt="o",
+            color="#1f87c9",
+            capsize=4,
+        )
         for row, rate in enumerate(rates.values()):
-            axes.text(rate.high + 0.015, row, f"{rate.value:.0%}", va="center", weight="bold")
+            axes.text(
+                rate.high + 0.015, row, f"{rate.value:.0%}", va="center", weight="bold"
+            )
         axes.set_yticks(rows, map(str, rates))
-        axes.set(xlim=(0, 1.1), ylim=(len(rates) - 0.4, -0.6), facecolor="none", xlabel="with 95% intervals")
+        axes.set(
+            xlim=(0, 1.1),
+            ylim=(len(rates) - 0.4, -0.6),
+            facecolor="none",
+            xlabel="with 95% intervals",
+        )
         axes.xaxis.set_major_formatter("{x:.0%}")
         axes.grid(axis="x")
         source = source or source_of(rates.values())
-        numbers = table({"": name, "rate (95% interval)": brief(rate)} for name, rate in rates.items())
-        return finish(axes, f"Bar chart: {title or 'rates'}, for {', '.join(map(str, rates))}", numbers, source)
+        numbers = table(
+            {"": name, "rate (95% interval)": brief(rate)}
+            for name, rate in rates.items()
+        )
+        return finish(
+            axes,
+            f"Bar chart: {title or 'rates'}, for {', '.join(map(str, rates))}",
+            numbers,
+            source,
+        )
 
 
 def plot_lines(
-    lines: Mapping[str, Mapping[Any, Any]], xlabel: str = "", ylabel: str = "", title: str = "", source: str = ""
+    lines: Mapping[str, Mapping[Any, Any]],
+    xlabel: str = "",
+    ylabel: str = "",
+    title: str = "",
+    source: str = "",
 ) -> Plot:
     """A line for each name, through its `{x: y}` points. Where the ys are rates, they get their 95% intervals."""
     xs = list(dict.fromkeys(x for points in lines.values() for x in points))
     numeric = all(isinstance(x, int | float) for x in xs)
     xs = sorted(xs) if numeric else xs
     place = {x: x if numeric else index for index, x in enumerate(xs)}
-    nudge = 0.015 * (place[xs[-1]] - place[xs[0]]) if xs else 0  # keeps one line's intervals off another's
+    nudge = (
+        0.015 * (place[xs[-1]] - place[xs[0]]) if xs else 0
+    )  # keeps one line's intervals off another's
     with canvas(title, height=3.4) as axes:
-        for index, (name, colour, marker) in enumerate(zip(lines, cycle(COLOURS.values()), cycle("osD^vPX"))):
+        for index, (name, colour, marker) in enumerate(
+            zip(lines, cycle(COLOURS.values()), cycle("osD^vPX"))
+        ):
             own = [x for x in xs if x in lines[name]]
             ys = [lines[name][x] for x in own]
-            look: dict[str, Any] = {"color": colour, "marker": marker, "label": name, "linewidth": 2}
+            look: dict[str, Any] = {
+                "color": colour,
+                "marker": marker,
+                "label": name,
+                "linewidth": 2,
+            }
             if all(isinstance(y, Rate) for y in ys):
-                places = [place[x] + nudge * (index - (len(lines) - 1) / 2) for x in own]
-                axes.errorbar(places, [y.value for y in ys], whiskers(ys), elinewidth=0.8, capsize=2, **look)
+                places = [
+                    place[x] + nudge * (index - (len(lines) - 1) / 2) for x in own
+                ]
+                axes.errorbar(
+                    places,
+                    [y.value for y in ys],
+                    whiskers(ys),
+                    elinewidth=0.8,
+                    capsize=2,
+                    **look,
+                )
                 axes.set_ylim(-0.04, 1.04)
                 axes.yaxis.set_major_formatter("{x:.0%}")
             else:
@@ -116,15 +186,35 @@ def plot_lines(
         axes.set(xlabel=xlabel, ylabel=ylabel, facecolor="none")
         axes.grid(axis="y")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-        source = source or source_of(y for points in lines.values() for y in points.values())
-        numbers = table({xlabel: x} | {name: brief(points.get(x)) for name, points in lines.items()} for x in xs)
-        return finish(axes, f"Line chart: {ylabel or title} by {xlabel}, for {', '.join(lines)}", numbers, source)
+        source = source or source_of(
+            y for points in lines.values() for y in points.values()
+        )
+        numbers = table(
+            {xlabel: x} | {name: brief(points.get(x)) for name, points in lines.items()}
+            for x in xs
+        )
+        return finish(
+            axes,
+            f"Line chart: {ylabel or title} by {xlabel}, for {', '.join(lines)}",
+            numbers,
+            source,
+        )
 
 
-def plot_accuracy(*results: Results, title: str = "Questions answered correctly") -> Plot:
-    return plot_rates({name: result.accuracy for name, result in named(results).items()}, title)
+def plot_accuracy(
+    *results: Results, title: str = "Questions answered correctly"
+) -> Plot:
+    return plot_rates(
+        {name: result.accuracy for name, result in named(results).items()}, title
+    )
 
 
 def plot_by_hops(*results: Results, xlabel: str = "hops") -> Plot:
     lines = {name: result.by_hops() for name, result in named(results).items()}
-    return plot_lines(lines, xlabel, "accuracy", f"Accuracy by {xlabel}, with 95% intervals", source_of(results))
+    return plot_lines(
+        lines,
+        xlabel,
+        "accuracy",
+        f"Accuracy by {xlabel}, with 95% intervals",
+        source_of(results),
+    )

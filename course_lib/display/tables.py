@@ -22,16 +22,25 @@ def brief(value: Any) -> str:
     if isinstance(value, Rate):
         return f"{value.hits}/{value.total} = {value.value:.0%} ({100 * value.low:.0f}–{value.high:.0%})"
     if isinstance(value, float):
-        return f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) >= 1 else f"{value:.2g}"
+        return (
+            f"{value:,.2f}".rstrip("0").rstrip(".")
+            if abs(value) >= 1
+            else f"{value:.2g}"
+        )
     return printable("–" if value is None else value)
 
 
-def table(rows: Iterable[Mapping[Any, Any]], caption: str = "", source: str = "") -> View:
+def table(
+    rows: Iterable[Mapping[Any, Any]], caption: str = "", source: str = ""
+) -> View:
     """A table with a column for each key. A cell holds any value, or a view such as a `note`."""
     rows = list(rows)
     columns = list(dict.fromkeys(key for row in rows for key in row))
     grid = [[row.get(key, "") for key in columns] for row in rows]
-    numeric = [all(re.fullmatch(r"[-+–\d.,%]*", brief(row.get(key, ""))) for row in rows) for key in columns]
+    numeric = [
+        all(re.fullmatch(r"[-+–\d.,%]*", brief(row.get(key, ""))) for row in rows)
+        for key in columns
+    ]
 
     def html_row(tag: str, values: list[Any]) -> str:
         cells = (
@@ -47,11 +56,15 @@ def table(rows: Iterable[Mapping[Any, Any]], caption: str = "", source: str = ""
         f"<thead>{html_row('th', columns)}</thead><tbody>{''.join(html_row('td', row) for row in grid)}</tbody>"
         "</table></div>"
     )
-    texts = [[" ".join(brief(value).split()) for value in row] for row in [columns, *grid]]
+    texts = [
+        [" ".join(brief(value).split()) for value in row] for row in [columns, *grid]
+    ]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
     view = View(html, "\n".join(filter(None, [printable(caption), *lines])))
-    source = source or source_of(value for row in grid for value in row if isinstance(value, Rate))
+    source = source or source_of(
+        value for row in grid for value in row if isinstance(value, Rate)
+    )
     return view + footnote(source) if source else view
 
 
@@ -69,7 +82,14 @@ def compare(*results: Results, baseline: Results | None = None) -> View:
     if baseline is not None and not any(result is baseline for result in results):
         results = (baseline, *results)
     methods = named(results)
-    base = next((name for name, result in methods.items() if baseline is None or result is baseline), "")
+    base = next(
+        (
+            name
+            for name, result in methods.items()
+            if baseline is None or result is baseline
+        ),
+        "",
+    )
     rows = []
     for name, result in methods.items():
         row = {"Method": name, "Right (95% interval)": brief(result.accuracy)}
@@ -84,4 +104,6 @@ def compare(*results: Results, baseline: Results | None = None) -> View:
         row["Tokens read"] = f"{result.input_tokens:,.0f}"
         row["Tokens written"] = f"{result.output_tokens:,.0f}"
         rows.append(row)
-    return table(rows) + footnote("Calls and tokens are means per question", source_of(results))
+    return table(rows) + footnote(
+        "Calls and tokens are means per question", source_of(results)
+    )

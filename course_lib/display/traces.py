@@ -21,7 +21,11 @@ COLOUR = {
     "answer": "green",
     "stop": "red",
 }
-FONT = {"user": "font-weight:600", "reasoning": "font-style:italic", "tool_call": "font-family:monospace"}
+FONT = {
+    "user": "font-weight:600",
+    "reasoning": "font-style:italic",
+    "tool_call": "font-family:monospace",
+}
 
 
 def folded(text: str) -> str:
@@ -59,10 +63,17 @@ def show(run: Run, thoughts: bool = True) -> View:
 
 def side_by_side(**runs: Run | View) -> View:
     """Runs, or other views, in titled columns. They stack when the window is narrow."""
-    views = {title: run if isinstance(run, View) else show(run) for title, run in runs.items()}
+    views = {
+        title: run if isinstance(run, View) else show(run)
+        for title, run in runs.items()
+    }
     columns = "".join(
         f'<div style="flex:1 1 20em;min-width:0"><b style="font-size:110%">{escape(title)}</b>{view.html}</div>'
         for title, view in views.items()
     )
-    text = "\n\n".join(f"== {printable(title)} ==\n{view.text}" for title, view in views.items())
-    return View(f'<div style="display:flex;flex-wrap:wrap;gap:16px">{columns}</div>', text)
+    text = "\n\n".join(
+        f"== {printable(title)} ==\n{view.text}" for title, view in views.items()
+    )
+    return View(
+        f'<div style="display:flex;flex-wrap:wrap;gap:16px">{columns}</div>', text
+    )

@@ -39,7 +39,11 @@ class View:
 
 def escape(text: object) -> str:
     """Text as HTML that shows just that text. A `$` gets its own element, so two prices never make a formula."""
-    return html.escape(printable(text)).replace("$", "<span>$</span>").replace("\n", "<br>")
+    return (
+        html.escape(printable(text))
+        .replace("$", "<span>$</span>")
+        .replace("\n", "<br>")
+    )
 
 
 def tint(colour: str) -> str:
@@ -50,10 +54,16 @@ def tint(colour: str) -> str:
 
 def note(text: object, colour: str = "grey") -> View:
     """Text in a tinted box. `colour` is a key of `COLOURS`."""
-    return View(f'<div style="{tint(colour)};white-space:pre-wrap">{escape(text)}</div>', printable(text))
+    return View(
+        f'<div style="{tint(colour)};white-space:pre-wrap">{escape(text)}</div>',
+        printable(text),
+    )
 
 
 def footnote(*parts: str) -> View:
     """The small print under a result, such as the model that made it. Empty and repeated parts are left out."""
     text = printable(" · ".join(dict.fromkeys(filter(None, parts))))
-    return View(f'<div style="opacity:0.75;font-size:90%;margin:4px 0">{escape(text)}</div>', text)
+    return View(
+        f'<div style="opacity:0.75;font-size:90%;margin:4px 0">{escape(text)}</div>',
+        text,
+    )

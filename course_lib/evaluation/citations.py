@@ -8,8 +8,12 @@ from course_lib.agents.support import unsupported
 from course_lib.tasks.scoring import is_refusal
 from course_lib.tools.pages import sentences
 
-PASSAGE = re.compile(r"^\[((?>\[[^\[\]\n]*\]|.)+?)\] (.+)", re.M)  # [source] text; a source may hold [brackets]
-TERM = re.compile(r"(?<!\w)-+[^\W\d]\w*|\w+(?:[.:]\w+)*")  # -k, 08:30 and notes.txt are one term each
+PASSAGE = re.compile(
+    r"^\[((?>\[[^\[\]\n]*\]|.)+?)\] (.+)", re.M
+)  # [source] text; a source may hold [brackets]
+TERM = re.compile(
+    r"(?<!\w)-+[^\W\d]\w*|\w+(?:[.:]\w+)*"
+)  # -k, 08:30 and notes.txt are one term each
 FILLER = {"a", "an", "and", "are", "in", "is", "it", "of", "on", "or", "the", "to"}
 ENOUGH = 2 / 3  # the share of an answer's terms that a passage must hold
 
@@ -24,7 +28,9 @@ class Citation(NamedTuple):
 
 def terms(text: str) -> set[str]:
     found = TERM.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text.casefold()))
-    return {term.removesuffix("s") if len(term) > 3 else term for term in found} - FILLER
+    return {
+        term.removesuffix("s") if len(term) > 3 else term for term in found
+    } - FILLER
 
 
 def cite(run: Run) -> Citation | None:
@@ -33,7 +39,14 @@ def cite(run: Run) -> Citation | None:
         return None
     events = run.events
     claim = terms(run.answer) - terms(run.question) or terms(run.answer)
-    topic = terms(" ".join([run.question, *[event.text for event in events if event.kind == "thought"][-1:]]))
+    topic = terms(
+        " ".join(
+            [
+                run.question,
+                *[event.text for event in events if event.kind == "thought"][-1:],
+            ]
+        )
+    )
     found = [
         Citation(source, sentence)
         for event in events
@@ -44,4 +57,8 @@ def cite(run: Run) -> Citation | None:
         for sentence in sentences(text)
         if claim & terms(sentence)
     ]
-    return max(found, key=lambda one: (len(claim & terms(one.quote)), len(topic & terms(str(one)))), default=None)
+    return max(
+        found,
+        key=lambda one: (len(claim & terms(one.quote)), len(topic & terms(str(one)))),
+        default=None,
+    )

@@ -38,7 +38,9 @@ class Rate(Interval):
 
     def _bound(self, sign: int) -> float:
         spread = Z * sqrt(self.hits * (1 - self.value) + Z**2 / 4)
-        return min(1.0, max(0.0, (self.hits + Z**2 / 2 + sign * spread) / (self.total + Z**2)))
+        return min(
+            1.0, max(0.0, (self.hits + Z**2 / 2 + sign * spread) / (self.total + Z**2))
+        )
 
     def __repr__(self) -> str:
         text = f"{self.hits}/{self.total} = {self.value:.0%} (95% interval {self.low * 100:.0f}–{self.high:.0%})"
@@ -59,7 +61,13 @@ class Difference(Interval):
 
     def _bound(self, sign: int) -> float:
         gap, n = self.wins - self.losses, self.total + 2
-        return min(1.0, max(-1.0, (gap + sign * Z * sqrt(self.wins + self.losses + 1 - gap**2 / n)) / n))
+        return min(
+            1.0,
+            max(
+                -1.0,
+                (gap + sign * Z * sqrt(self.wins + self.losses + 1 - gap**2 / n)) / n,
+            ),
+        )
 
     def __repr__(self) -> str:
         value, low, high = (round(100 * x) for x in (self.value, self.low, self.high))
@@ -67,7 +75,9 @@ class Difference(Interval):
 
 
 def source_of(items: Iterable[Any]) -> str:
-    return "; ".join(sorted({getattr(item, "source", "") for item in items} - {"", "no model"}))
+    return "; ".join(
+        sorted({getattr(item, "source", "") for item in items} - {"", "no model"})
+    )
 
 
 def rate(items: Iterable[Any], test: Callable[[Any], object] = bool) -> Rate:
@@ -79,7 +89,11 @@ def rate(items: Iterable[Any], test: Callable[[Any], object] = bool) -> Rate:
 def paired(first: Iterable[Any], second: Iterable[Any]) -> Difference:
     """Compare two evaluations on the questions that they share."""
     theirs = {outcome.question: outcome.correct for outcome in second}
-    gaps = [outcome.correct - theirs[outcome.question] for outcome in first if outcome.question in theirs]
+    gaps = [
+        outcome.correct - theirs[outcome.question]
+        for outcome in first
+        if outcome.question in theirs
+    ]
     if not gaps:
         raise CourseError("These results share no questions, so they cannot be paired.")
     return Difference(gaps.count(1), gaps.count(-1), len(gaps))

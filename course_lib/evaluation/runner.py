@@ -63,7 +63,10 @@ class Results(list[Outcome]):
 
     def by_hops(self) -> dict[int, Rate]:
         depths = sorted({outcome.question.hops for outcome in self})
-        return {hops: rate(o.correct for o in self if o.question.hops == hops) for hops in depths}
+        return {
+            hops: rate(o.correct for o in self if o.question.hops == hops)
+            for hops in depths
+        }
 
     @property
     def calls(self) -> float:
@@ -93,13 +96,23 @@ def evaluate(
     `model_error` is tried again then. Paid calls are capped at `max_calls`, by default 20 for each question.
     """
     questions, writing = list(questions), Lock()
-    if not questions or not all(isinstance(question, Question) for question in questions):
-        raise CourseError("evaluate needs one or more Question(id, text, answer) objects.")
+    if not questions or not all(
+        isinstance(question, Question) for question in questions
+    ):
+        raise CourseError(
+            "evaluate needs one or more Question(id, text, answer) objects."
+        )
     wanted = str(workers if workers is not None else setting("COURSE_WORKERS") or 1)
     if not wanted.isdecimal() or (workers := int(wanted)) < 1:
-        raise CourseError(f"workers, or COURSE_WORKERS, must be a whole number from 1 up, not {wanted}.")
+        raise CourseError(
+            f"workers, or COURSE_WORKERS, must be a whole number from 1 up, not {wanted}."
+        )
     done = read_log(Path(log)) if log else {}
-    todo = list(dict.fromkeys(question.text for question in questions if question.text not in done))
+    todo = list(
+        dict.fromkeys(
+            question.text for question in questions if question.text not in done
+        )
+    )
     cap = Budget(20 * len(todo) if max_calls is None else max_calls)
 
     def attempt(text: str) -> None:
@@ -108,12 +121,20 @@ def evaluate(
         with session():
             run = solve(text)
         if not isinstance(run, Run):
-            raise CourseError(f"The agent returned {type(run).__name__}, not a Run. See Run.from_messages.")
+            raise CourseError(
+                f"The agent returned {type(run).__name__}, not a Run. See Run.from_messages."
+            )
         done[text] = run, (seconds := time.perf_counter() - started)
         if log and run.stop_reason != "model_error":
-            entry = vars(run) | {"messages": messages_to_dict(run.messages), "question": text, "seconds": seconds}
+            entry = vars(run) | {
+                "messages": messages_to_dict(run.messages),
+                "question": text,
+                "seconds": seconds,
+            }
             with writing, Path(log).open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps(entry, default=str))  # a fresh line, even after one that a kill cut short
+                file.write(
+                    "\n" + json.dumps(entry, default=str)
+                )  # a fresh line, even after one that a kill cut short
 
     pool = ThreadPoolExecutor(workers)
     try:
@@ -122,12 +143,28 @@ def evaluate(
         else:
             jobs = [pool.submit(copy_context().run, attempt, text) for text in todo]
             attempts = (job.result() for job in as_completed(jobs))
-        list(tqdm(attempts, name, len(questions), initial=len(questions) - len(todo), disable=not progress))
+        list(
+            tqdm(
+                attempts,
+                name,
+                len(questions),
+                initial=len(questions) - len(todo),
+                disable=not progress,
+            )
+        )
     finally:
-        cap.calls = 0  # after an interruption, the runs that are still going spend nothing more
+        cap.calls = (
+            0  # after an interruption, the runs that are still going spend nothing more
+        )
         pool.shutdown(wait=False, cancel_futures=True)
     finished = ((question, *done[question.text]) for question in questions)
-    return Results((Outcome(q, run, is_correct(q, run.answer), seconds) for q, run, seconds in finished), name)
+    return Results(
+        (
+            Outcome(q, run, is_correct(q, run.answer), seconds)
+            for q, run, seconds in finished
+        ),
+        name,
+    )
 
 
 def read_log(path: Path) -> dict[str, tuple[Run, float]]:
@@ -136,10 +173,19 @@ def read_log(path: Path) -> dict[str, tuple[Run, float]]:
     for line in path.read_bytes().splitlines() if path.exists() else []:
         try:
             entry = json.loads(line)
-            run = Run(messages_from_dict(entry["messages"]), entry["answer"], entry["stop_reason"], entry["error"])
+            run = Run(
+                messages_from_dict(entry["messages"]),
+                entry["answer"],
+                entry["stop_reason"],
+                entry["error"],
+            )
             done[entry["question"]] = run, entry["seconds"]
         except (ValueError, KeyError, TypeError):
             start = b'{"messages": '
-            if not start.startswith(line[: len(start)].rstrip(b"\0")):  # not blank, nor cut short by a kill
-                raise CourseError(f"{path} is not a log that evaluate wrote. Choose another file.") from None
+            if not start.startswith(
+                line[: len(start)].rstrip(b"\0")
+            ):  # not blank, nor cut short by a kill
+                raise CourseError(
+                    f"{path} is not a log that evaluate wrote. Choose another file."
+                ) from None
     return done

@@ -27,7 +27,9 @@ def steps_of(run: Run) -> list[Step]:
     """A question belongs to the step that follows it, and a stop to the step before it."""
     steps = [Step(1)]
     for event in run.events:
-        if event.kind not in ("tool_result", "stop") and steps[-1].of("tool_result", "correction", "answer"):
+        if event.kind not in ("tool_result", "stop") and steps[-1].of(
+            "tool_result", "correction", "answer"
+        ):
             steps.append(Step(len(steps) + 1))
         steps[-1].events.append(event)
     return steps

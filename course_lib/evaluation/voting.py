@@ -13,7 +13,10 @@ from course_lib.tasks.scoring import LABELS, first_named, gives_up, normalise, n
 
 def voters(votes: int = 5, spec: str = "reference", **options: Any) -> list[Agent]:
     """Chain-of-thought agents at the ReAct paper's temperature, each with a seed of its own."""
-    return [build_agent("cot", get_model(spec, temperature=0.7, seed=seed + 1), **options) for seed in range(votes)]
+    return [
+        build_agent("cot", get_model(spec, temperature=0.7, seed=seed + 1), **options)
+        for seed in range(votes)
+    ]
 
 
 def majority(answers: Iterable[str | None]) -> tuple[str | None, int]:
@@ -22,7 +25,11 @@ def majority(answers: Iterable[str | None]) -> tuple[str | None, int]:
     def ballot(answer: str) -> float | str:
         if label := first_named(answer, LABELS):
             return label
-        return found[0] if len(found := numbers(answer)) == 1 and len(answer.split()) < 3 else normalise(answer)
+        return (
+            found[0]
+            if len(found := numbers(answer)) == 1 and len(answer.split()) < 3
+            else normalise(answer)
+        )
 
     cast = [answer for answer in answers if answer and not gives_up(answer)]
     tally = Counter(map(ballot, cast))

@@ -16,15 +16,29 @@ def say(text: str) -> None:
     """Print in short lines, because JupyterLab would break a long one in the middle of a word."""
     for line in text.splitlines():
         indent = line[: len(line) - len(line.lstrip())]
-        print(textwrap.fill(line, 88, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False))
+        print(
+            textwrap.fill(
+                line,
+                88,
+                subsequent_indent=indent,
+                break_on_hyphens=False,
+                break_long_words=False,
+            )
+        )
 
 
 def check(answer: Callable[..., Any] | str, name: str = "") -> None:
     """Try your function on the exercise's cases. Pass `name` if your function is not named as the exercise is."""
     task = find(name or answer)
-    function = getattr(sys.modules["__main__"], answer, None) if isinstance(answer, str) else answer
+    function = (
+        getattr(sys.modules["__main__"], answer, None)
+        if isinstance(answer, str)
+        else answer
+    )
     if not callable(function):
-        raise CourseError(f"There is no function {task.name} yet. Run the cell that defines it, then check again.")
+        raise CourseError(
+            f"There is no function {task.name} yet. Run the cell that defines it, then check again."
+        )
     say(grade(function, task).message)
 
 

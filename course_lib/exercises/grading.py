@@ -70,7 +70,9 @@ def same(got: Any, expected: Any) -> bool:
     if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
         return len(got) == len(expected) and all(map(same, got, expected))
     if isinstance(expected, dict) and isinstance(got, dict):
-        return got.keys() == expected.keys() and all(same(got[key], expected[key]) for key in expected)
+        return got.keys() == expected.keys() and all(
+            same(got[key], expected[key]) for key in expected
+        )
     if isinstance(expected, float) and isinstance(got, int | float):
         return math.isclose(got, expected, abs_tol=1e-9)
     return bool(got == expected)
@@ -82,11 +84,19 @@ def clip(text: str) -> str:
 
 def explain(error: BaseException, namespace: object) -> str:
     """An exception in a line, with the learner's own line that led to it."""
-    frames = zip(traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__), strict=True)
-    lines = [summary.line for (frame, _), summary in frames if frame.f_globals is namespace]
+    frames = zip(
+        traceback.walk_tb(error.__traceback__),
+        traceback.extract_tb(error.__traceback__),
+        strict=True,
+    )
+    lines = [
+        summary.line for (frame, _), summary in frames if frame.f_globals is namespace
+    ]
     place = f"\n    at your line: {lines[-1]}" if lines and lines[-1] else ""
     if isinstance(error, Endless):
-        return f"was still looping after {PATIENCE:g} seconds, so it was stopped.{place}"
+        return (
+            f"was still looping after {PATIENCE:g} seconds, so it was stopped.{place}"
+        )
     if isinstance(error, AssertionError) and str(error) and not lines:
         return clip(str(error))  # a scenario's own verdict
     return f"raised {type(error).__name__}: {clip(str(error))}{place}"
@@ -99,10 +109,20 @@ def attempt(function: Function, case: Case, namespace: object) -> tuple[str, boo
     try:
         with redirect_stdout(printed), loop_guard(namespace):
             got = case.play(function)
-        wanted = f"it to raise {case.expect.__name__}" if raises else clip(repr(case.expect))
-        problem = "" if same(got, case.expect) else f"returned {clip(repr(got))}; expected {wanted}."
+        wanted = (
+            f"it to raise {case.expect.__name__}" if raises else clip(repr(case.expect))
+        )
+        problem = (
+            ""
+            if same(got, case.expect)
+            else f"returned {clip(repr(got))}; expected {wanted}."
+        )
     except (Exception, Endless, SystemExit) as error:
-        problem = "" if raises and isinstance(error, case.expect) else explain(error, namespace)
+        problem = (
+            ""
+            if raises and isinstance(error, case.expect)
+            else explain(error, namespace)
+        )
         endless = isinstance(error, Endless)
     if problem and printed.getvalue():
         problem += f"\nIt printed:\n{clip(printed.getvalue().rstrip())}"
@@ -111,7 +131,11 @@ def attempt(function: Function, case: Case, namespace: object) -> tuple[str, boo
 
 def has_placeholder(function: Function) -> bool:
     try:
-        return bool(re.search(r"(^|[=:]|return)\s*\.\.\.\s*(#.*)?$", inspect.getsource(function), re.M))
+        return bool(
+            re.search(
+                r"(^|[=:]|return)\s*\.\.\.\s*(#.*)?$", inspect.getsource(function), re.M
+            )
+        )
     except (OSError, TypeError):  # typed at a prompt, or not a plain function
         return False
 
@@ -133,14 +157,24 @@ def grade(function: Function, exercise: Exercise) -> Grade:
     for case in cases:
         problem, endless = attempt(watched, case, namespace)
         if problem:
-            failures.append(f"{clip(case.label.replace('{name}', name, 1))}\n{problem}\n{case.why}")
+            failures.append(
+                f"{clip(case.label.replace('{name}', name, 1))}\n{problem}\n{case.why}"
+            )
         if endless:
             return Grade(False, failures[-1])
     if not failures:
-        return Grade(True, f"All {len(cases)} cases pass. To compare with ours, run solution({name}).")
+        return Grade(
+            True,
+            f"All {len(cases)} cases pass. To compare with ours, run solution({name}).",
+        )
     report = f"{len(cases) - len(failures)} of {len(cases)} cases pass.\n{failures[0]}"
     if not has_placeholder(function):
         return Grade(False, report)
     if only_none:
-        return Grade(False, f"Not started: {name} returns None. For a nudge, run hint({name}).")
-    return Grade(False, f"Not started, or not finished: {name} still has a `...`. So far {report}")
+        return Grade(
+            False, f"Not started: {name} returns None. For a nudge, run hint({name})."
+        )
+    return Grade(
+        False,
+        f"Not started, or not finished: {name} still has a `...`. So far {report}",
+    )

@@ -22,22 +22,32 @@ def search(query: str) -> str:
 def play(loop: Any, *replies: str) -> tuple[Any, list[list[Any]]]:
     """A loop's answer when a scripted model gives these replies, and the requests that the model got."""
     model = ScriptedModel(replies)
-    return loop(model, {"search": search}, [HumanMessage("Who is the mayor of Velmora?")], 4), model.requests
+    return loop(
+        model, {"search": search}, [HumanMessage("Who is the mayor of Velmora?")], 4
+    ), model.requests
 
 
 def sends_back(loop: Any) -> None:
     answer, requests = play(loop, SEARCH, FINISH)
     assert len(requests) == 2, f"called the model {len(requests)} times; expected 2."
     texts = [getattr(message, "text", "") for message in requests[1]]
-    assert SEARCH in texts, f"sent {texts} in its second call; expected the model's first reply to be there."
-    assert "The mayor of Velmora is" in texts[-1], f"ended its second call with {texts[-1]!r}; expected the page."
+    assert SEARCH in texts, (
+        f"sent {texts} in its second call; expected the model's first reply to be there."
+    )
+    assert "The mayor of Velmora is" in texts[-1], (
+        f"ended its second call with {texts[-1]!r}; expected the page."
+    )
     assert answer == "Ida Merrow", f"returned {answer!r}; expected 'Ida Merrow'."
 
 
 def corrects(loop: Any, reply: str) -> None:
     answer, requests = play(loop, reply, FINISH)
-    assert answer == "Ida Merrow", f"returned {answer!r}; expected it to ask again and return 'Ida Merrow'."
-    assert requests[1][-1].type == "human", "asked again without a message that says what was wrong."
+    assert answer == "Ida Merrow", (
+        f"returned {answer!r}; expected it to ask again and return 'Ida Merrow'."
+    )
+    assert requests[1][-1].type == "human", (
+        "asked again without a message that says what was wrong."
+    )
 
 
 def gives_up(loop: Any) -> dict[str, Any]:
@@ -47,11 +57,16 @@ def gives_up(loop: Any) -> dict[str, Any]:
 
 def forgetful_loop(model: Any, tools: Any, messages: Any, max_steps: int) -> str | None:
     for _ in range(max_steps):
-        if not (found := re.search(r"Action:\s*(\w+)\[(.+?)\]", model.invoke(messages).text)):
+        if not (
+            found := re.search(r"Action:\s*(\w+)\[(.+?)\]", model.invoke(messages).text)
+        ):
             continue
         if found[1] == "finish":
             return found[2]
-        messages = [*messages, HumanMessage(f"Observation: {tools[found[1]].invoke(found[2])}")]
+        messages = [
+            *messages,
+            HumanMessage(f"Observation: {tools[found[1]].invoke(found[2])}"),
+        ]
     return None
 
 
@@ -110,14 +125,21 @@ AWKWARD = {
     "**Action:** search[Velmora]": ("search", "Velmora"),
     "Action: search[Velmora]\nAction: search[Tarn]": ("search", "Velmora"),
     "Action: search[Velmora] and then search[Tarn]": ("search", "Velmora"),
-    "Thought: Writing Action: finish[Tarn] would be a guess.\nAction: search[Tarn]": ("search", "Tarn"),
+    "Thought: Writing Action: finish[Tarn] would be a guess.\nAction: search[Tarn]": (
+        "search",
+        "Tarn",
+    ),
     "Action: search[Foo [2025] win": None,
     "Thought: I wonder.": None,
 }
 
 
 def count_errors(parser: Any) -> None:
-    errors = {reply: got for reply, meant in AWKWARD.items() if (got := parser(reply)) != meant}
+    errors = {
+        reply: got
+        for reply, meant in AWKWARD.items()
+        if (got := parser(reply)) != meant
+    }
     missed = sum(got is None for got in errors.values())
     for reply, got in sorted(errors.items(), key=lambda error: error[1] is None):
         raise AssertionError(
@@ -130,7 +152,11 @@ def count_errors(parser: Any) -> None:
     hint="Find the label at the start of a line, and the name up to its opening bracket.\n"
     "Then walk through the characters, counting how deep in brackets you are. The input ends at depth 0.",
     cases=[
-        case("Action: search[Velmora]", expect=("search", "Velmora"), why="What worked before must still work."),
+        case(
+            "Action: search[Velmora]",
+            expect=("search", "Velmora"),
+            why="What worked before must still work.",
+        ),
         scenario(
             f"Given {len(AWKWARD)} awkward replies, {{name}}",
             count_errors,
@@ -138,7 +164,11 @@ def count_errors(parser: Any) -> None:
         ),
     ],
     wrong=[
-        lambda reply: found.groups() if (found := re.search(r"(?m)^\W*Action[ \d:*]+(\w+)\[(.+)\]", reply)) else None
+        lambda reply: (
+            found.groups()
+            if (found := re.search(r"(?m)^\W*Action[ \d:*]+(\w+)\[(.+)\]", reply))
+            else None
+        )
     ],
 )
 def read_action(reply: str) -> tuple[str, str] | None:
@@ -176,7 +206,9 @@ def read_action(reply: str) -> tuple[str, str] | None:
     ],
     wrong=[
         lambda reply: reply.split("Observation")[0].strip(),
-        lambda reply: "\n".join(line for line in reply.splitlines() if not line.startswith("Observation")),
+        lambda reply: "\n".join(
+            line for line in reply.splitlines() if not line.startswith("Observation")
+        ),
     ],
 )
 def cut_invented(reply: str) -> str:
@@ -187,7 +219,11 @@ def cut_invented(reply: str) -> str:
     hint="Look for whichever comes first: an Action line with its Action Input line, or a Final Answer line.\n"
     "A dot in a pattern stops at the end of the line, which is just where the input ends.",
     cases=[
-        case("Action: search\nAction Input: Velmora", expect=("search", "Velmora"), why="This is the usual form."),
+        case(
+            "Action: search\nAction Input: Velmora",
+            expect=("search", "Velmora"),
+            why="This is the usual form.",
+        ),
         case(
             "Thought: I know it.\nFinal Answer: 68",
             expect=("finish", "68"),
@@ -198,10 +234,22 @@ def cut_invented(reply: str) -> str:
             expect=("search", "Foo [2025] winner"),
             why="The search has not run yet, so an answer that follows it is a guess.",
         ),
-        case("Action: search", expect=None, why="A reply that was cut off before its input holds no action."),
+        case(
+            "Action: search",
+            expect=None,
+            why="A reply that was cut off before its input holds no action.",
+        ),
     ],
-    wrong=[lambda reply: found.groups() if (found := re.search(r"Action: (\w+)\nAction Input: (.+)", reply)) else None],
+    wrong=[
+        lambda reply: (
+            found.groups()
+            if (found := re.search(r"Action: (\w+)\nAction Input: (.+)", reply))
+            else None
+        )
+    ],
 )
 def read_two_lines(reply: str) -> tuple[str, str] | None:
-    found = re.search(r"^(?:Action: *(\w+)\s+Action Input|Final Answer): *(.+)", reply, re.MULTILINE)
+    found = re.search(
+        r"^(?:Action: *(\w+)\s+Action Input|Final Answer): *(.+)", reply, re.MULTILINE
+    )
     return (found[1] or "finish", found[2].strip()) if found else None

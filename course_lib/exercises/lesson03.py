@@ -16,25 +16,61 @@ def judged(arguments: dict[str, Any], verdict: str, why: str) -> Case:
         schema = write_schema()
         assert isinstance(schema, dict), f"returned {schema!r}; expected a dict."
         Draft202012Validator.check_schema(schema)
-        return "accepted" if Draft202012Validator(schema).is_valid(arguments) else "refused"
+        return (
+            "accepted"
+            if Draft202012Validator(schema).is_valid(arguments)
+            else "refused"
+        )
 
-    return scenario(f"Validating {json.dumps(arguments)} with your schema", validate, expect=verdict, why=why)
+    return scenario(
+        f"Validating {json.dumps(arguments)} with your schema",
+        validate,
+        expect=verdict,
+        why=why,
+    )
 
 
-LOOSE = {"type": "object", "properties": {"amount": {"type": "number"}, "currency": {"type": "string"}}}
+LOOSE = {
+    "type": "object",
+    "properties": {"amount": {"type": "number"}, "currency": {"type": "string"}},
+}
 
 
 @exercise(
     hint="Start from the parameters that were printed for search.\n"
     "minimum (a number) and enum (a list) go inside a property. additionalProperties goes beside required.",
     cases=[
-        judged({"amount": 250, "currency": "Orot"}, "accepted", "This is the call that the model made above."),
-        judged({"amount": 0.5, "currency": "Malot"}, "accepted", "An amount need not be a whole number."),
-        judged({"amount": "250 Orot", "currency": "Orot"}, "refused", "Text cannot be multiplied by a rate."),
-        judged({"amount": 250}, "refused", "In JSON Schema, a property is optional until you require it."),
+        judged(
+            {"amount": 250, "currency": "Orot"},
+            "accepted",
+            "This is the call that the model made above.",
+        ),
+        judged(
+            {"amount": 0.5, "currency": "Malot"},
+            "accepted",
+            "An amount need not be a whole number.",
+        ),
+        judged(
+            {"amount": "250 Orot", "currency": "Orot"},
+            "refused",
+            "Text cannot be multiplied by a rate.",
+        ),
+        judged(
+            {"amount": 250},
+            "refused",
+            "In JSON Schema, a property is optional until you require it.",
+        ),
         judged({"currency": "Orot"}, "refused", "The amount is required too."),
-        judged({"amount": -5, "currency": "Orot"}, "refused", "A schema can bound a value as well as its type."),
-        judged({"amount": 250, "currency": "Euro"}, "refused", "A list of choices also tells the model what exists."),
+        judged(
+            {"amount": -5, "currency": "Orot"},
+            "refused",
+            "A schema can bound a value as well as its type.",
+        ),
+        judged(
+            {"amount": 250, "currency": "Euro"},
+            "refused",
+            "A list of choices also tells the model what exists.",
+        ),
         judged(
             {"amount": 250, "currency": "Orot", "to": "Malot"},
             "refused",
@@ -65,13 +101,22 @@ def call(id: str, name: str = "divide", **args: int) -> dict[str, Any]:
     return {"name": name, "args": args, "id": id}
 
 
-def dispatched(calls: list[dict[str, Any]], expect: list[tuple[str, str]], why: str) -> Case:
+def dispatched(
+    calls: list[dict[str, Any]], expect: list[tuple[str, str]], why: str
+) -> Case:
     def play(dispatch: Any) -> Any:
         results = dispatch(calls, {"divide": divide})
-        valid = isinstance(results, list) and all(isinstance(result, ToolMessage) for result in results)
+        valid = isinstance(results, list) and all(
+            isinstance(result, ToolMessage) for result in results
+        )
         assert valid, f"returned {results!r}; expected a list of ToolMessage objects."
-        assert all(result.text for result in results), "returned an empty message; expected a result or a reason."
-        return [(r.tool_call_id, "error" if r.status == "error" else r.text) for r in results]
+        assert all(result.text for result in results), (
+            "returned an empty message; expected a result or a reason."
+        )
+        return [
+            (r.tool_call_id, "error" if r.status == "error" else r.text)
+            for r in results
+        ]
 
     label = f"{{name}}({calls}, tools), as pairs of id and text, or id and 'error' if that is the status"
     return scenario(label, play, expect=expect, why=why)
@@ -81,7 +126,9 @@ def dispatched(calls: list[dict[str, Any]], expect: list[tuple[str, str]], why: 
     hint="Put the try inside the loop, so that one failure does not lose the other results.\n"
     "Looking the tool up by its name can fail too.",
     cases=[
-        dispatched([call("x", a=6, b=3)], [("x", "2")], "The id ties a result to its call."),
+        dispatched(
+            [call("x", a=6, b=3)], [("x", "2")], "The id ties a result to its call."
+        ),
         dispatched(
             [call("x", a=6, b=3), call("y", a=8, b=2)],
             [("x", "2"), ("y", "4")],
@@ -99,8 +146,15 @@ def dispatched(calls: list[dict[str, Any]], expect: list[tuple[str, str]], why: 
         ),
     ],
     wrong=[
-        lambda calls, tools: [ToolMessage(tools[c["name"]].invoke(c["args"]), tool_call_id=c["id"]) for c in calls],
-        lambda calls, tools: [ToolMessage(tools["divide"].invoke(calls[0]["args"]), tool_call_id=calls[0]["id"])],
+        lambda calls, tools: [
+            ToolMessage(tools[c["name"]].invoke(c["args"]), tool_call_id=c["id"])
+            for c in calls
+        ],
+        lambda calls, tools: [
+            ToolMessage(
+                tools["divide"].invoke(calls[0]["args"]), tool_call_id=calls[0]["id"]
+            )
+        ],
     ],
 )
 def dispatch(calls: list[Any], tools: dict[str, Any]) -> list[ToolMessage]:
@@ -117,19 +171,45 @@ def dispatch(calls: list[Any], tools: dict[str, Any]) -> list[ToolMessage]:
 def history(label: str, *turns: str | list[str], expect: list[str], why: str) -> Case:
     """A list of ids stands for a reply that makes those calls, and one id for its result."""
     messages = [
-        ToolMessage("2", tool_call_id=turn) if isinstance(turn, str) else AIMessage("", tool_calls=[*map(call, turn)])
+        ToolMessage("2", tool_call_id=turn)
+        if isinstance(turn, str)
+        else AIMessage("", tool_calls=[*map(call, turn)])
         for turn in turns
     ]
-    return scenario(label, lambda function: function([HumanMessage("Divide."), *messages]), expect=expect, why=why)
+    return scenario(
+        label,
+        lambda function: function([HumanMessage("Divide."), *messages]),
+        expect=expect,
+        why=why,
+    )
 
 
 @exercise(
     hint="Walk through the messages with a list of the ids that are still waiting.\n"
     "An AI message adds to it, and a tool message takes one away.",
     cases=[
-        history("Call a, then its result", ["a"], "a", expect=[], why="This history is complete."),
-        history("Calls a and b, then a's result", ["a", "b"], "a", expect=["b"], why="Each call needs its own result."),
-        history("Calls a and b, then results b and a", ["a", "b"], "b", "a", expect=[], why="Order does not matter."),
+        history(
+            "Call a, then its result",
+            ["a"],
+            "a",
+            expect=[],
+            why="This history is complete.",
+        ),
+        history(
+            "Calls a and b, then a's result",
+            ["a", "b"],
+            "a",
+            expect=["b"],
+            why="Each call needs its own result.",
+        ),
+        history(
+            "Calls a and b, then results b and a",
+            ["a", "b"],
+            "b",
+            "a",
+            expect=[],
+            why="Order does not matter.",
+        ),
         history(
             "Call a, its result, then another call a",
             ["a"],
@@ -165,17 +245,35 @@ WRITTEN = '{"name": "search", "arguments": {"query": "Tarn"}}'
     hint="raw_decode returns the value and where it ends, or raises ValueError if no JSON starts there.\n"
     "Try it at each opening brace, and look at the keys of what you get.",
     cases=[
-        case(WRITTEN, expect=("search", {"query": "Tarn"}), why="Without its tags, the server passes this on as text."),
-        case("The mayor is Ida Merrow.", expect=None, why="An ordinary answer is not a call."),
+        case(
+            WRITTEN,
+            expect=("search", {"query": "Tarn"}),
+            why="Without its tags, the server passes this on as text.",
+        ),
+        case(
+            "The mayor is Ida Merrow.",
+            expect=None,
+            why="An ordinary answer is not a call.",
+        ),
         case(
             f"I will search.\n```json\n{WRITTEN}\n```\nThen I will know {{the mayor}}.",
             expect=("search", {"query": "Tarn"}),
             why="Models wrap calls in prose and code fences.",
         ),
-        case('{"name": "Ida Merrow"}', expect=None, why="An answer may be JSON too. A call has arguments."),
-        case(WRITTEN[:-5], expect=None, why="A call that was cut off must not be guessed at."),
+        case(
+            '{"name": "Ida Merrow"}',
+            expect=None,
+            why="An answer may be JSON too. A call has arguments.",
+        ),
+        case(
+            WRITTEN[:-5],
+            expect=None,
+            why="A call that was cut off must not be guessed at.",
+        ),
     ],
-    wrong=[lambda text: tuple(json.loads(text).values()) if text.startswith("{") else None],
+    wrong=[
+        lambda text: tuple(json.loads(text).values()) if text.startswith("{") else None
+    ],
 )
 def recover_call(text: str) -> tuple[str, Any] | None:
     for position in [i for i, character in enumerate(text) if character == "{"]:

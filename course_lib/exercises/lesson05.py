@@ -24,9 +24,15 @@ def call(query: str, **extra: Any) -> Json:
             expect=("Add them.", "5", []),
             why="Ollama puts the reasoning in a field of its own.",
         ),
-        case({"content": "5"}, expect=("", "5", []), why="A model may not think at all."),
         case(
-            {"reasoning_content": "Look it up.", "content": None, "tool_calls": [call("Lorton")]},
+            {"content": "5"}, expect=("", "5", []), why="A model may not think at all."
+        ),
+        case(
+            {
+                "reasoning_content": "Look it up.",
+                "content": None,
+                "tool_calls": [call("Lorton")],
+            },
             expect=("Look it up.", "", ["search"]),
             why="DeepSeek has another name for the field, and a reply that only calls a tool may have null content.",
         ),
@@ -60,7 +66,13 @@ def split_reply(message: Json) -> tuple[str, str, list[str]]:
 @exercise(
     hint="Every question counts in the denominator. A reply that does not fit is a wrong answer, not a missing one.",
     cases=[
-        case([(100, True), (200, False)], [1000], 0.5, expect=1000, why="Half are right, and half is enough."),
+        case(
+            [(100, True), (200, False)],
+            [1000],
+            0.5,
+            expect=1000,
+            why="Half are right, and half is enough.",
+        ),
         case(
             [(100, True), (900, True)],
             [250, 500, 1000],
@@ -75,20 +87,37 @@ def split_reply(message: Json) -> tuple[str, str, list[str]]:
             expect=250,
             why="A reply may use its whole budget, and the budgets come in any order.",
         ),
-        case([(100, False), (200, True)], [500], 0.9, expect=None, why="No budget mends a wrong answer."),
+        case(
+            [(100, False), (200, True)],
+            [500],
+            0.9,
+            expect=None,
+            why="No budget mends a wrong answer.",
+        ),
     ],
     wrong=[
         lambda replies, budgets, target: next(
-            (b for b in budgets if sum(right and n < b for n, right in replies) >= target * len(replies)), None
+            (
+                b
+                for b in budgets
+                if sum(right and n < b for n, right in replies) >= target * len(replies)
+            ),
+            None,
         ),
         lambda replies, budgets, target: min(budgets),
     ],
 )
-def smallest_budget(replies: list[tuple[int, bool]], budgets: list[int], target: float) -> int | None:
+def smallest_budget(
+    replies: list[tuple[int, bool]], budgets: list[int], target: float
+) -> int | None:
     def accuracy(budget: int) -> float:
-        return sum(right and tokens <= budget for tokens, right in replies) / len(replies)
+        return sum(right and tokens <= budget for tokens, right in replies) / len(
+            replies
+        )
 
-    return min((budget for budget in budgets if accuracy(budget) >= target), default=None)
+    return min(
+        (budget for budget in budgets if accuracy(budget) >= target), default=None
+    )
 
 
 def echo_case(label: str, first: Json, why: str) -> Case:
@@ -97,25 +126,50 @@ def echo_case(label: str, first: Json, why: str) -> Case:
 
         def send(messages: list[Json]) -> Json:
             requests.append(copy.deepcopy(messages))
-            return copy.deepcopy(reply) if len(requests) == 1 else {"role": "assistant", "content": "1402"}
+            return (
+                copy.deepcopy(reply)
+                if len(requests) == 1
+                else {"role": "assistant", "content": "1402"}
+            )
 
-        answer = loop(send, lambda call: "Lorton was founded in 1402.", "When was Lorton founded?")
-        assert [m["role"] for m in requests[-1]] == ["user", "assistant", "tool"], "must send the call and its result."
+        answer = loop(
+            send, lambda call: "Lorton was founded in 1402.", "When was Lorton founded?"
+        )
+        assert [m["role"] for m in requests[-1]] == ["user", "assistant", "tool"], (
+            "must send the call and its result."
+        )
         sent = requests[-1][1]
         for field in sent | reply:
-            assert field in sent, f"got its reply back without the field {field!r}, which held {reply[field]!r}."
-            assert field in reply, f"got its reply back with a field {field!r} that it never wrote."
-            assert sent[field] == reply[field], f"got back {sent[field]!r} as {field!r}; expected {reply[field]!r}."
+            assert field in sent, (
+                f"got its reply back without the field {field!r}, which held {reply[field]!r}."
+            )
+            assert field in reply, (
+                f"got its reply back with a field {field!r} that it never wrote."
+            )
+            assert sent[field] == reply[field], (
+                f"got back {sent[field]!r} as {field!r}; expected {reply[field]!r}."
+            )
         return answer
 
-    return scenario(f"A scripted server that sends {label}", play, expect="1402", why=why)
+    return scenario(
+        f"A scripted server that sends {label}", play, expect="1402", why=why
+    )
 
 
-def renames_reasoning(send: Callable[..., Json], use_tool: Callable[[Json], str], question: str) -> str:
+def renames_reasoning(
+    send: Callable[..., Json], use_tool: Callable[[Json], str], question: str
+) -> str:
     user = {"role": "user", "content": question}
     reply = send([user])
-    kept = {"role": "assistant", "content": "", "reasoning": reply.get("reasoning"), "tool_calls": reply["tool_calls"]}
-    return send([user, kept, {"role": "tool", "content": use_tool(reply["tool_calls"][0])}])["content"]
+    kept = {
+        "role": "assistant",
+        "content": "",
+        "reasoning": reply.get("reasoning"),
+        "tool_calls": reply["tool_calls"],
+    }
+    return send(
+        [user, kept, {"role": "tool", "content": use_tool(reply["tool_calls"][0])}]
+    )["content"]
 
 
 @exercise(
@@ -134,13 +188,22 @@ def renames_reasoning(send: Callable[..., Json], use_tool: Callable[[Json], str]
         ),
         echo_case(
             "a signature inside the call",
-            {"tool_calls": [call("Lorton", extra_content={"google": {"thought_signature": "c2ln"}})]},
+            {
+                "tool_calls": [
+                    call(
+                        "Lorton",
+                        extra_content={"google": {"thought_signature": "c2ln"}},
+                    )
+                ]
+            },
             why="Gemini refuses a history in which a call has lost its signature.",
         ),
     ],
     wrong=[renames_reasoning],
 )
-def reasoning_loop(send: Callable[..., Json], use_tool: Callable[[Json], str], question: str) -> str | None:
+def reasoning_loop(
+    send: Callable[..., Json], use_tool: Callable[[Json], str], question: str
+) -> str | None:
     messages = [{"role": "user", "content": question}]
     for _ in range(5):
         reply = send(messages)
@@ -148,7 +211,9 @@ def reasoning_loop(send: Callable[..., Json], use_tool: Callable[[Json], str], q
             return reply["content"]
         messages.append(reply)
         for call in reply["tool_calls"]:
-            messages.append({"role": "tool", "tool_call_id": call["id"], "content": use_tool(call)})
+            messages.append(
+                {"role": "tool", "tool_call_id": call["id"], "content": use_tool(call)}
+            )
     return None
 
 
@@ -170,8 +235,18 @@ REQUEST = {"model": "m", "temperature": 0, "stop": ["Observation:"]}
             expect={"model": "m"},
             why="One error may name both, and without quotes.",
         ),
-        case(REQUEST, "No such model.", expect=None, why="Leaving out the model would mend nothing."),
-        case(REQUEST, "The server has stopped.", expect=None, why="'stopped' is not the name of a parameter."),
+        case(
+            REQUEST,
+            "No such model.",
+            expect=None,
+            why="Leaving out the model would mend nothing.",
+        ),
+        case(
+            REQUEST,
+            "The server has stopped.",
+            expect=None,
+            why="'stopped' is not the name of a parameter.",
+        ),
         case(
             {"model": "m"},
             "Unsupported parameter: 'stop'.",
@@ -179,10 +254,18 @@ REQUEST = {"model": "m", "temperature": 0, "stop": ["Observation:"]}
             why="There is nothing left to drop, and sending the same request again would loop for ever.",
         ),
     ],
-    wrong=[lambda request, error: {name: value for name, value in request.items() if name not in error}],
+    wrong=[
+        lambda request, error: {
+            name: value for name, value in request.items() if name not in error
+        }
+    ],
 )
 def without_refused(request: Json, error: str) -> Json | None:
     import re
 
     refused = {"temperature", "stop"} & set(request) & set(re.findall(r"\w+", error))
-    return {name: value for name, value in request.items() if name not in refused} if refused else None
+    return (
+        {name: value for name, value in request.items() if name not in refused}
+        if refused
+        else None
+    )

@@ -29,8 +29,12 @@ class such_that:
 
 @dataclass(frozen=True)
 class Case:
-    label: str  # the input, as the learner reads it; {name} stands for the function's name
-    play: Callable[[Function], Any]  # uses the learner's function, and returns the value to judge
+    label: (
+        str  # the input, as the learner reads it; {name} stands for the function's name
+    )
+    play: Callable[
+        [Function], Any
+    ]  # uses the learner's function, and returns the value to judge
     expect: Any  # a value, a `such_that`, or the class of an exception
     why: str
 
@@ -41,13 +45,30 @@ def case(*args: Any, expect: Any, why: str, **kwargs: Any) -> Case:
     def written(value: Any) -> str:
         return value.__name__ if inspect.isroutine(value) else repr(value)
 
-    shown = ", ".join([*map(written, args), *(f"{key}={written(value)}" for key, value in kwargs.items())])
-    return Case(f"{{name}}({shown})", lambda answer: answer(*copy.deepcopy(args), **copy.deepcopy(kwargs)), expect, why)
+    shown = ", ".join(
+        [
+            *map(written, args),
+            *(f"{key}={written(value)}" for key, value in kwargs.items()),
+        ]
+    )
+    return Case(
+        f"{{name}}({shown})",
+        lambda answer: answer(*copy.deepcopy(args), **copy.deepcopy(kwargs)),
+        expect,
+        why,
+    )
 
 
-def scenario(label: str, play: Callable[[Function], Any], *, expect: Any = ..., why: str) -> Case:
+def scenario(
+    label: str, play: Callable[[Function], Any], *, expect: Any = ..., why: str
+) -> Case:
     """A case with a set-up of its own. `play(function)` returns the value to judge, or asserts with a message."""
-    return Case(label, play, such_that("no error", lambda _: True) if expect is ... else expect, why)
+    return Case(
+        label,
+        play,
+        such_that("no error", lambda _: True) if expect is ... else expect,
+        why,
+    )
 
 
 @dataclass(frozen=True)
@@ -63,13 +84,17 @@ class Exercise:
         """The solution as a learner would type it: no declaration above it, and no type hints to import names for."""
         text = inspect.getsource(self.solution)
         lines, tree = text.splitlines(), ast.parse(text)
-        functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+        functions = [
+            node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)
+        ]
         for node in sorted(functions, key=lambda node: -node.lineno):
             if node.returns:
                 for argument in ast.walk(node.args):
                     if isinstance(argument, ast.arg):
                         argument.annotation = None
-                header = f"{' ' * node.col_offset}def {node.name}({ast.unparse(node.args)}):"
+                header = (
+                    f"{' ' * node.col_offset}def {node.name}({ast.unparse(node.args)}):"
+                )
                 lines[node.lineno - 1 : node.returns.end_lineno] = [header]
         return "\n".join(lines[tree.body[0].lineno - 1 :])
 
@@ -78,7 +103,9 @@ EXERCISES: dict[str, Exercise] = {}
 
 
 def exercise(
-    hint: str, cases: Sequence[Case] | Callable[[], Sequence[Case]], wrong: Sequence[Function]
+    hint: str,
+    cases: Sequence[Case] | Callable[[], Sequence[Case]],
+    wrong: Sequence[Function],
 ) -> Callable[[Solution], Solution]:
     """Declare the function below as the solution of the exercise of that name.
 
@@ -87,7 +114,9 @@ def exercise(
 
     def register(solution: Solution) -> Solution:
         name = solution.__name__
-        EXERCISES[name] = Exercise(name, solution, hint, cases if callable(cases) else lambda: cases, wrong)
+        EXERCISES[name] = Exercise(
+            name, solution, hint, cases if callable(cases) else lambda: cases, wrong
+        )
         return solution
 
     return register
@@ -99,9 +128,15 @@ def lesson_files() -> list[Path]:
 
 def find(answer: Function | str) -> Exercise:
     """The exercise that a function answers. Only a lesson that defines that name is imported."""
-    name = answer if isinstance(answer, str) else getattr(answer, "__name__", type(answer).__name__)
+    name = (
+        answer
+        if isinstance(answer, str)
+        else getattr(answer, "__name__", type(answer).__name__)
+    )
     for path in lesson_files():
-        if name not in EXERCISES and re.search(rf"^def {re.escape(name)}\(", path.read_text(encoding="utf-8"), re.M):
+        if name not in EXERCISES and re.search(
+            rf"^def {re.escape(name)}\(", path.read_text(encoding="utf-8"), re.M
+        ):
             importlib.import_module(f"{__package__}.{path.stem}")
     if name not in EXERCISES:
         raise CourseError(

@@ -14,7 +14,10 @@ class Budget:
     def spend(self, model: str) -> None:
         spent = next(self.spent)
         if spent == 0:
-            print(f"This evaluation makes at most {self.calls} paid calls to {model}.", file=sys.stderr)
+            print(
+                f"This evaluation makes at most {self.calls} paid calls to {model}.",
+                file=sys.stderr,
+            )
         if spent >= self.calls:
             raise CourseError(
                 f"Stopped at the cap of {self.calls} paid calls. Raise max_calls (--max-calls) to go further."

@@ -36,16 +36,23 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
-    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+    writer.add_rope_dimension_count(
+        config["hidden_size"] // config["num_attention_heads"]
+    )
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
     tokenizer = json.loads((source / "tokenizer.json").read_text(encoding="utf-8"))
-    tokens = {i: (text, gguf.TokenType.NORMAL) for text, i in tokenizer["model"]["vocab"].items()}
+    tokens = {
+        i: (text, gguf.TokenType.NORMAL)
+        for text, i in tokenizer["model"]["vocab"].items()
+    }
     for added in tokenizer["added_tokens"]:
-        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        kind = (
+            gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        )
         tokens[added["id"]] = (added["content"], kind)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("llama-bpe")
@@ -56,14 +63,35 @@ def _add_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
 
 
 def _add_tensors(writer: gguf.GGUFWriter, source: Path, config: dict) -> None:
-    heads = {"q_proj.weight": config["num_attention_heads"], "k_proj.weight": config["num_key_value_heads"]}
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"])
+    heads = {
+        "q_proj.weight": config["num_attention_heads"],
+        "k_proj.weight": config["num_key_value_heads"],
+    }
+    names = gguf.get_tensor_name_map(
+        gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"]
+    )
     for shard in sorted(source.glob("*.safetensors")):
         with safe_open(shard, "numpy") as tensors:
-            for name in tqdm(tensors.keys(), desc=f"Converting {shard.name}", unit="tensor"):
+            for name in tqdm(
+                tensors.keys(), desc=f"Converting {shard.name}", unit="tensor"
+            ):
                 weights = tensors.get_tensor(name).astype(np.float32)
-                if count := heads.get(name.split("self_attn.")[-1]):  # interleave the halves that rotate together
-                    weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
-                kind = gguf.GGMLQuantizationType.F32 if weights.ndim == 1 else gguf.GGMLQuantizationType.Q8_0
+                if count := heads.get(
+                    name.split("self_attn.")[-1]
+                ):  # interleave the halves that rotate together
+                    weights = (
+                        weights.reshape(count, 2, -1, weights.shape[1])
+                        .swapaxes(1, 2)
+                        .reshape(weights.shape)
+                    )
+                kind = (
+                    gguf.GGMLQuantizationType.F32
+                    if weights.ndim == 1
+                    else gguf.GGMLQuantizationType.Q8_0
+                )
                 stored = gguf.quants.quantize(weights, kind)
-                writer.add_tensor(names[name.removesuffix(".weight")] + ".weight", stored, raw_dtype=kind)
+                writer.add_tensor(
+                    names[name.removesuffix(".weight")] + ".weight",
+                    stored,
+                    raw_dtype=kind,
+                )

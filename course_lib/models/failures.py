@@ -17,9 +17,16 @@ from course_lib.settings import CourseError
 T = TypeVar("T")
 ATTEMPTS = 3
 NO_KEY = "none"
-THINKING = ("reasoning", "reasoning_effort", "thinking")  # a server that refuses one may use any of these words
+THINKING = (
+    "reasoning",
+    "reasoning_effort",
+    "thinking",
+)  # a server that refuses one may use any of these words
 SPENT = re.compile(r"insufficient[_ ](?:quota|balance|credit)|credit balance", re.I)
-TOO_LONG = re.compile(r"context[_ ](?:length|window|size)|prompt is too long|exceeds the maximum number of tok", re.I)
+TOO_LONG = re.compile(
+    r"context[_ ](?:length|window|size)|prompt is too long|exceeds the maximum number of tok",
+    re.I,
+)
 
 
 class ModelFailure(CourseError):
@@ -30,18 +37,30 @@ class MalformedCall(ModelFailure):
     """The server refused a tool call that its own model wrote."""
 
 
-def persist(send: Callable[[frozenset[str]], T], model: Any, optional: Iterable[str], refused: set[str]) -> T:
+def persist(
+    send: Callable[[frozenset[str]], T],
+    model: Any,
+    optional: Iterable[str],
+    refused: set[str],
+) -> T:
     """Call `send(parameters to leave out)` until it works. `refused` remembers which of `optional` had to go."""
     left_out, attempt = frozenset(refused), 1
     while True:
         try:
             reply = send(left_out)
-        except (CourseError, ValidationError):  # neither a replay miss nor a reply of the wrong shape is the server's
+        except (
+            CourseError,
+            ValidationError,
+        ):  # neither a replay miss nor a reply of the wrong shape is the server's
             raise
         except Exception as error:
             if getattr(error, "code", None) == "tool_use_failed":
-                raise MalformedCall("The model wrote a tool call that its server could not read.") from None
-            if hasattr(error, "completion"):  # structured output was cut off: the caller may want what there is
+                raise MalformedCall(
+                    "The model wrote a tool call that its server could not read."
+                ) from None
+            if hasattr(
+                error, "completion"
+            ):  # structured output was cut off: the caller may want what there is
                 raise
             if named := {name for name in optional if refuses(error, name)} - left_out:
                 left_out |= named
@@ -62,7 +81,9 @@ def wording(error: Exception) -> str:
 
 def refuses(error: Exception, parameter: str) -> bool:
     words = "reasoning|thinking" if parameter in THINKING else parameter
-    return getattr(error, "status_code", 0) in (400, 422) and bool(re.search(rf"(?i)\b(?:{words})", wording(error)))
+    return getattr(error, "status_code", 0) in (400, 422) and bool(
+        re.search(rf"(?i)\b(?:{words})", wording(error))
+    )
 
 
 def is_hollow(error: Exception) -> bool:
@@ -71,14 +92,32 @@ def is_hollow(error: Exception) -> bool:
         return not error.doc.lstrip().startswith("<")
     if isinstance(error, ValueError) and error.args and isinstance(error.args[0], dict):
         return str(error.args[0].get("code")).startswith(("5", "429"))
-    return isinstance(error, IndexError) or isinstance(error, KeyError | TypeError) and "choices" in str(error)
+    return (
+        isinstance(error, IndexError)
+        or isinstance(error, KeyError | TypeError)
+        and "choices" in str(error)
+    )
 
 
 def explain(error: Exception, model: Any) -> str:
     """The cause and the fix on one line, and the server's own words on a second."""
-    host = urlsplit(getattr(model, "openai_api_base", None) or "").netloc.rpartition("@")[2] or "the model's server"
-    status, text, kind = getattr(error, "status_code", 0), wording(error), type(error).__name__
-    if status == 511 or 300 <= status < 400 or status < 500 and re.search(r"(?i)<!doctype|<html|<body", text):
+    host = (
+        urlsplit(getattr(model, "openai_api_base", None) or "").netloc.rpartition("@")[
+            2
+        ]
+        or "the model's server"
+    )
+    status, text, kind = (
+        getattr(error, "status_code", 0),
+        wording(error),
+        type(error).__name__,
+    )
+    if (
+        status == 511
+        or 300 <= status < 400
+        or status < 500
+        and re.search(r"(?i)<!doctype|<html|<body", text)
+    ):
         return f"{host} sent a web page (HTML), not a reply. Log in to the Wi-Fi if it asks, or check the address."
     if status == 402 or SPENT.search(text):
         cause = f"Your credit at {host} is spent. Add some, or unset COURSE_MODEL to use the recordings."
@@ -86,7 +125,9 @@ def explain(error: Exception, model: Any) -> str:
         cause = f"{host} refused the key. Check {getattr(model, 'key_name', '') or 'the API key'}."
     elif TOO_LONG.search(text):
         cause = "The prompt is too long for the model's context. Shorten it, or choose a model with a larger one."
-    elif status == 404 or re.search(r"(?i)model.not.(?:found|exist)|not a valid model", text):
+    elif status == 404 or re.search(
+        r"(?i)model.not.(?:found|exist)|not a valid model", text
+    ):
         cause = f"{host} has no model named {getattr(model, 'model_name', '')!r}. Check the name and the address."
     elif status == 429:
         cause = f"{host} is limiting your rate. Wait a minute, or use fewer workers."
@@ -97,7 +138,9 @@ def explain(error: Exception, model: Any) -> str:
     elif is_hollow(error):
         cause = f"{host} sent no usable reply (no choices) {ATTEMPTS} times. Try again later."
     else:
-        cause = f"The call to {host} failed." + (" Try again later." if status >= 500 else "")
+        cause = f"The call to {host} failed." + (
+            " Try again later." if status >= 500 else ""
+        )
     body = getattr(error, "body", None)
     said = str(isinstance(body, dict) and body.get("message") or error)
     return f"{cause}\n{status or kind}: {without_key(said, model)[:240]}"
@@ -106,6 +149,13 @@ def explain(error: Exception, model: Any) -> str:
 def without_key(text: str, model: Any) -> str:
     """Servers quote a key that they refuse, whole or with its middle starred out."""
     for secret in vars(model).values():
-        if isinstance(secret, SecretStr) and (key := secret.get_secret_value()) not in ("", NO_KEY):
-            text = re.sub(re.escape(key) if len(key) > 5 else rf"\b{re.escape(key)}\b", "[key]", text)
+        if isinstance(secret, SecretStr) and (key := secret.get_secret_value()) not in (
+            "",
+            NO_KEY,
+        ):
+            text = re.sub(
+                re.escape(key) if len(key) > 5 else rf"\b{re.escape(key)}\b",
+                "[key]",
+                text,
+            )
     return " ".join("[key]" if "***" in word else word for word in text.split())

@@ -20,7 +20,9 @@ class Provider(NamedTuple):
     url: str
     key_name: str
     thinking: tuple[dict[str, Any], dict[str, Any]]  # what switches it off, and on
-    temperature: float | None = 0  # None where reasoning models refuse one, or loop at 0
+    temperature: float | None = (
+        0  # None where reasoning models refuse one, or loop at 0
+    )
 
 
 EFFORT = {"reasoning_effort": "none"}, {"reasoning_effort": "medium"}
@@ -29,20 +31,37 @@ ENABLED = {"reasoning": {"enabled": False}}, {"reasoning": {"enabled": True}}
 TYPE = {"thinking": {"type": "disabled"}}, {"thinking": {"type": "enabled"}}
 BUDGET: Any = {}, {"thinking": {"type": "enabled", "budget_tokens": 2048}}
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", NESTED_EFFORT, None),
+    "openai": Provider(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", NESTED_EFFORT, None
+    ),
     "anthropic": Provider("https://api.anthropic.com/v1/", "ANTHROPIC_API_KEY", BUDGET),
-    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai/", "GEMINI_API_KEY", EFFORT, None),
+    "gemini": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai/",
+        "GEMINI_API_KEY",
+        EFFORT,
+        None,
+    ),
     "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY", EFFORT),
     "deepseek": Provider("https://api.deepseek.com", "DEEPSEEK_API_KEY", TYPE),
-    "nebius": Provider("https://api.tokenfactory.nebius.com/v1/", "NEBIUS_API_KEY", EFFORT),
-    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ENABLED),
+    "nebius": Provider(
+        "https://api.tokenfactory.nebius.com/v1/", "NEBIUS_API_KEY", EFFORT
+    ),
+    "openrouter": Provider(
+        "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ENABLED
+    ),
     "ollama": Provider("", "", EFFORT),  # at OLLAMA_HOST
     "openai-compatible": Provider("", "COURSE_API_KEY", EFFORT),  # at COURSE_BASE_URL
 }
-COMMON: dict[str, Any] = {"use_responses_api": False, "disable_streaming": True, "openai_proxy": None}
+COMMON: dict[str, Any] = {
+    "use_responses_api": False,
+    "disable_streaming": True,
+    "openai_proxy": None,
+}
 
 
-def get_model(spec: str | None = None, *, thinking: bool = False, **options: Any) -> ChatModel:
+def get_model(
+    spec: str | None = None, *, thinking: bool = False, **options: Any
+) -> ChatModel:
     """The model that `spec` names, or else the one that COURSE_MODEL names.
 
     Options, such as `max_tokens`, `base_url`, `api_key`, `timeout` and `max_retries`, go to `ChatOpenAI`.
@@ -52,8 +71,18 @@ def get_model(spec: str | None = None, *, thinking: bool = False, **options: Any
     if provider in PROVIDERS:
         return live_model(provider, name, thinking, **options)
     if provider == "you":
-        return reference_model(You(), thinking, provider=provider, model="you", context_tokens=None, **options)
-    return reference_model(Replay(live=provider == "local"), thinking, provider=provider, **options)
+        return reference_model(
+            You(),
+            thinking,
+            provider=provider,
+            model="you",
+            context_tokens=None,
+            aids="none",
+            **options,
+        )
+    return reference_model(
+        Replay(live=provider == "local"), thinking, provider=provider, **options
+    )
 
 
 def resolve(spec: str | None = None) -> tuple[str, str]:
@@ -65,7 +94,9 @@ def resolve(spec: str | None = None) -> tuple[str, str]:
         provider = "local" if chosen.lower() == "local" else "replay"
     if provider in PROVIDERS and not name:
         raise CourseError(f"Name the model too, as in {provider}:NAME.")
-    if provider not in PROVIDERS and (name or provider not in ("replay", "local", "you")):
+    if provider not in PROVIDERS and (
+        name or provider not in ("replay", "local", "you")
+    ):
         raise CourseError(
             f"{(spec or chosen)[:20]!r} names no model. Use replay, local, you or PROVIDER:NAME.\n"
             f"The providers are {', '.join(PROVIDERS)}."
@@ -81,7 +112,9 @@ def export_tracing() -> None:
             get_env_var.cache_clear()  # type: ignore[attr-defined]
 
 
-def reference_model(transport: StandIn, thinking: bool, max_tokens: int | None = None, **options: Any) -> ChatModel:
+def reference_model(
+    transport: StandIn, thinking: bool, max_tokens: int | None = None, **options: Any
+) -> ChatModel:
     defaults: dict[str, Any] = {
         "model": REFERENCE,
         "base_url": f"{local.base_url()}/v1",
@@ -92,6 +125,7 @@ def reference_model(transport: StandIn, thinking: bool, max_tokens: int | None =
         "reasoning_effort": "medium" if thinking else "none",
         "extra_body": {"max_tokens": max_tokens or (1536 if thinking else 512)},
         "context_tokens": 8192,
+        "aids": "reference",
         "http_client": httpx2.Client(transport=transport),
         "http_async_client": httpx2.AsyncClient(transport=transport),
     }
@@ -100,9 +134,14 @@ def reference_model(transport: StandIn, thinking: bool, max_tokens: int | None =
 
 def live_model(provider: str, name: str, thinking: bool, **options: Any) -> ChatModel:
     row = PROVIDERS[provider]
-    url, key = address_and_key(provider, options.pop("base_url", None), options.pop("api_key", None))
+    url, key = address_and_key(
+        provider, options.pop("base_url", None), options.pop("api_key", None)
+    )
     cap = options.pop("max_tokens", None) or (8192 if thinking else 4096)
-    own_headers = [*(options.get("default_headers") or ()), *(["openai-"] if provider == "openai" else [])]
+    own_headers = [
+        *(options.get("default_headers") or ()),
+        *(["openai-"] if provider == "openai" else []),
+    ]
     defaults: dict[str, Any] = {
         "model": name,
         "base_url": url,
@@ -116,11 +155,20 @@ def live_model(provider: str, name: str, thinking: bool, **options: Any) -> Chat
         "extras": row.thinking[thinking] | {"max_tokens": cap},
         "http_client": client_for(url, key, own_headers),
     }
-    if provider == "openai":  # nothing is stored there, so its reasoning must travel with the history
-        defaults |= {"use_responses_api": True, "store": False, "include": ["reasoning.encrypted_content"]}
+    if (
+        provider == "openai"
+    ):  # nothing is stored there, so its reasoning must travel with the history
+        defaults |= {
+            "use_responses_api": True,
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+        }
         defaults["extras"] = row.thinking[thinking] | {"max_output_tokens": cap}
     if provider == "ollama":
-        defaults |= {"seed": 0, "context_tokens": cache(partial(ollama_context, url, name))}
+        defaults |= {
+            "seed": 0,
+            "context_tokens": cache(partial(ollama_context, url, name)),
+        }
     return ChatModel(**COMMON | defaults | options)
 
 
@@ -130,10 +178,20 @@ def address_and_key(provider: str, url: str | None, key: str | None) -> tuple[st
         home, key = f"{local.base_url()}/v1", key or NO_KEY
     if provider == "openai-compatible":
         home = setting("COURSE_BASE_URL") or url or ""
-        elsewhere = url and url.rstrip("/") != home.rstrip("/")  # COURSE_API_KEY belongs to COURSE_BASE_URL
+        elsewhere = url and url.rstrip("/") != home.rstrip(
+            "/"
+        )  # COURSE_API_KEY belongs to COURSE_BASE_URL
         key = key or (None if elsewhere else setting(key_name)) or NO_KEY
-    if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/\S*)?", url := url or home, re.I):
-        raise CourseError("Give the server's address as COURSE_BASE_URL or base_url=, like http://localhost:8000/v1.")
+    if not re.fullmatch(
+        r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/\S*)?",
+        url := url or home,
+        re.I,
+    ):
+        raise CourseError(
+            "Give the server's address as COURSE_BASE_URL or base_url=, like http://localhost:8000/v1."
+        )
     if not (key := key or setting(key_name)):
-        raise CourseError(f"{provider} needs a key. Put {key_name}=... in a file named .env.")
+        raise CourseError(
+            f"{provider} needs a key. Put {key_name}=... in a file named .env."
+        )
     return url, checked_key(key, key_name or "The key")

@@ -17,19 +17,34 @@ class ScriptedModel(BaseChatModel):
     options: list[dict[str, Any]] = []
 
     def __init__(self, replies: Sequence[str | AIMessage], **fields: Any) -> None:
-        fields["replies"] = [AIMessage(reply) if isinstance(reply, str) else reply for reply in replies]
+        fields["replies"] = [
+            AIMessage(reply) if isinstance(reply, str) else reply for reply in replies
+        ]
         super().__init__(**fields)
 
     @property
     def _llm_type(self) -> str:
         return "scripted"
 
-    def bind_tools(self, tools: Sequence[Any], **options: Any) -> Runnable[Any, AIMessage]:
+    def bind_tools(
+        self, tools: Sequence[Any], **options: Any
+    ) -> Runnable[Any, AIMessage]:
         return self.bind(tools=tools, **options)
 
-    def _generate(self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **options: Any) -> Any:
-        reply = self.replies[min(len(self.requests), len(self.replies) - 1)].model_copy(deep=True)
-        reply.response_metadata |= {"model_name": "scripted model", "system_fingerprint": "scripted"}
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: Any = None,
+        run_manager: Any = None,
+        **options: Any,
+    ) -> Any:
+        reply = self.replies[min(len(self.requests), len(self.replies) - 1)].model_copy(
+            deep=True
+        )
+        reply.response_metadata |= {
+            "model_name": "scripted model",
+            "system_fingerprint": "scripted",
+        }
         self.requests.append(list(messages))
         self.options.append(options | {"stop": stop})
         return ChatResult(generations=[ChatGeneration(message=reply)])

@@ -28,20 +28,31 @@ def sha256(path: Path) -> str:
 
 
 def progress(label: str, total: int, done: int = 0) -> tqdm:
-    return tqdm(desc=label, total=total, initial=done, unit="B", unit_scale=True, mininterval=0.5)
+    return tqdm(
+        desc=label,
+        total=total,
+        initial=done,
+        unit="B",
+        unit_scale=True,
+        mininterval=0.5,
+    )
 
 
 def need_space(folder: Path, needed: int) -> None:
     free = shutil.disk_usage(folder).free
     if free < needed:
-        raise CourseError(f"{folder} has {free / 1e9:.1f} GB free, and {needed / 1e9:.1f} GB is needed.")
+        raise CourseError(
+            f"{folder} has {free / 1e9:.1f} GB free, and {needed / 1e9:.1f} GB is needed."
+        )
 
 
 def _fetch(url: str, partial: Path) -> None:
     """Append what `partial` lacks. (huggingface_hub would start a 5 GB file again after an interruption.)"""
     done = partial.stat().st_size if partial.exists() else 0
     headers = {"Range": f"bytes={done}-", "Accept-Encoding": "identity"}
-    with httpx2.stream("GET", url, headers=headers, follow_redirects=True, timeout=120) as reply:
+    with httpx2.stream(
+        "GET", url, headers=headers, follow_redirects=True, timeout=120
+    ) as reply:
         if reply.status_code == 416:  # nothing is left to fetch
             return
         total = int(reply.raise_for_status().headers.get("Content-Length", 0))
@@ -50,8 +61,13 @@ def _fetch(url: str, partial: Path) -> None:
         elif total >= done:  # the server sends the whole file again
             done = 0
         else:
-            raise CourseError(f"Something else came in place of {partial.stem}. Log in to the Wi-Fi, and try again.")
-        with partial.open("ab" if done else "wb") as file, progress(partial.stem, total, done) as bar:
+            raise CourseError(
+                f"Something else came in place of {partial.stem}. Log in to the Wi-Fi, and try again."
+            )
+        with (
+            partial.open("ab" if done else "wb") as file,
+            progress(partial.stem, total, done) as bar,
+        ):
             for block in reply.iter_bytes():
                 bar.update(file.write(block))
 
@@ -59,7 +75,10 @@ def _fetch(url: str, partial: Path) -> None:
 def download(folder: Path, spare: int = 0) -> None:
     """Fetch and check each missing file, if the disk has room for them and for `spare` bytes more."""
     folder.mkdir(parents=True, exist_ok=True)
-    need_space(folder, TOTAL_BYTES + spare - sum(file.stat().st_size for file in folder.iterdir()))
+    need_space(
+        folder,
+        TOTAL_BYTES + spare - sum(file.stat().st_size for file in folder.iterdir()),
+    )
     site = (setting("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     for name, expected in FILES.items():
         if (folder / name).exists():
@@ -69,8 +88,12 @@ def download(folder: Path, spare: int = 0) -> None:
             _fetch(f"{site}/{REPOSITORY}/resolve/{REVISION}/{name}", partial)
         except httpx2.HTTPError as error:
             cause = str(error).partition("\n")[0]
-            raise CourseError(f"The download of {name} stopped ({cause}). Run this again to resume.") from None
+            raise CourseError(
+                f"The download of {name} stopped ({cause}). Run this again to resume."
+            ) from None
         if sha256(partial) != expected:
             partial.unlink()
-            raise CourseError(f"{name} arrived with the wrong SHA-256. Log in to the Wi-Fi if it asks, and try again.")
+            raise CourseError(
+                f"{name} arrived with the wrong SHA-256. Log in to the Wi-Fi if it asks, and try again."
+            )
         partial.replace(folder / name)

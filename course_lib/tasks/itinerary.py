@@ -17,28 +17,44 @@ class Itinerary:
     """`.question` asks for the journey, `.find_train` is its tool, and `.mistake` checks an answer."""
 
     def __init__(self, atlas: Atlas, legs: int = 10, seed: int = 0) -> None:
-        self.lines = {atlas.facts[name]["origin"]: atlas.facts[name] for name in atlas.names("timetable")}
+        self.lines = {
+            atlas.facts[name]["origin"]: atlas.facts[name]
+            for name in atlas.names("timetable")
+        }
         if not 1 <= legs < len(self.lines):
-            raise CourseError(f"An itinerary has 1 to {len(self.lines) - 1} legs, not {legs}.")
-        self.stops: list[Stop] = [(Random(f"itinerary {seed}").choice(list(self.lines)), 6 * 60)]
+            raise CourseError(
+                f"An itinerary has 1 to {len(self.lines) - 1} legs, not {legs}."
+            )
+        self.stops: list[Stop] = [
+            (Random(f"itinerary {seed}").choice(list(self.lines)), 6 * 60)
+        ]
         for _ in range(legs):
             self.stops.append(self._ride(*self.stops[-1])[1])
-        self.start, self.solution = written(self.stops[0]), ", ".join(map(written, self.stops[1:]))
+        self.start, self.solution = (
+            written(self.stops[0]),
+            ", ".join(map(written, self.stops[1:])),
+        )
         self.question = f"Start at {self.start} and take {legs} trains. List each stop with its arrival time."
         self.find_train: BaseTool = StructuredTool.from_function(
-            self._find_train, name="find_train", description="Find the next train, given a town and a time (HH:MM)."
+            self._find_train,
+            name="find_train",
+            description="Find the next train, given a town and a time (HH:MM).",
         )
 
     def _ride(self, town: str, now: int) -> tuple[int, Stop]:
         """When the next train leaves, and where it stops. After the day's last train, that is tomorrow's first."""
         line = self.lines[town]
-        leaves = next((time for time in line["departures"] if time >= now), line["departures"][0])
+        leaves = next(
+            (time for time in line["departures"] if time >= now), line["departures"][0]
+        )
         return leaves, (line["destination"], (leaves + line["minutes"]) % (24 * 60))
 
     def _read(self, text: str) -> list[Stop]:
         """Each time in a text, with the town that was named last before it."""
         stops, town = [], ""
-        for word, hour, minute in re.findall(r"([^\W\d_]+)|\b([01]?\d|2[0-3]):([0-5]\d)\b", text):
+        for word, hour, minute in re.findall(
+            r"([^\W\d_]+)|\b([01]?\d|2[0-3]):([0-5]\d)\b", text
+        ):
             if word.title() in self.lines:
                 town = word.title()
             elif hour and town:
@@ -47,7 +63,9 @@ class Itinerary:
 
     def _find_train(self, town_and_time: str) -> str:
         if len(stops := self._read(town_and_time)) != 1:
-            raise ToolException("Give one town of the atlas and then one time, as HH:MM.")
+            raise ToolException(
+                "Give one town of the atlas and then one time, as HH:MM."
+            )
         (town, now), (leaves, (destination, arrives)) = stops[0], self._ride(*stops[0])
         when = f"{clock(leaves)}{' the next morning' * (leaves < now)}"
         return f"The {self.lines[town]['name']} leaves {town} at {when} and reaches {destination} at {clock(arrives)}."
@@ -60,7 +78,11 @@ class Itinerary:
             if right is None:
                 return f"Leg {leg} is one too many: the journey ends at {written(self.stops[-1])}."
             if theirs != right:
-                found = f"the answer has {written(theirs)}" if theirs else "the answer leaves it out"
+                found = (
+                    f"the answer has {written(theirs)}"
+                    if theirs
+                    else "the answer leaves it out"
+                )
                 return f"Leg {leg} should end at {written(right)}, but {found}."
         return None
 

@@ -22,21 +22,39 @@ def read_questions(path: str | Path) -> list[Question]:
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
             raise CourseError(f"{path} is larger than {MAX_MEGABYTES} MB. Split it.")
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).replace("\xa0", " ")
+        text = unicodedata.normalize(
+            "NFC", path.read_text(encoding="utf-8-sig")
+        ).replace("\xa0", " ")
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise CourseError(f'{path} is not UTF-8 text. Save it again as "CSV UTF-8".') from None
-    is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith("{")
+        raise CourseError(
+            f'{path} is not UTF-8 text. Save it again as "CSV UTF-8".'
+        ) from None
+    is_json = path.suffix.lower() in (
+        ".jsonl",
+        ".ndjson",
+        ".json",
+    ) or text.lstrip().startswith("{")
     questions: list[Question] = []
     try:
-        for line, question, answer in _json_rows(text) if is_json else _table_rows(text):
+        for line, question, answer in (
+            _json_rows(text) if is_json else _table_rows(text)
+        ):
             if not question:
-                raise ValueError(f"line {line} has no question. Add one, or delete the row")
+                raise ValueError(
+                    f"line {line} has no question. Add one, or delete the row"
+                )
             if not answer:
-                raise ValueError(f"line {line} has no answer. Add one, or write {NO_ANSWER} if there is none")
+                raise ValueError(
+                    f"line {line} has no answer. Add one, or write {NO_ANSWER} if there is none"
+                )
             questions.append(
-                Question(str(len(questions) + 1), question, None if answer.lower() == NO_ANSWER else answer)
+                Question(
+                    str(len(questions) + 1),
+                    question,
+                    None if answer.lower() == NO_ANSWER else answer,
+                )
             )
     except ValueError as error:
         raise CourseError(f"{path}: {error}.") from None
@@ -51,7 +69,9 @@ def _columns(names: list[str]) -> list[int] | None:
     if "question" not in names or "answer" not in names:
         return None
     if names.count("question") + names.count("answer") > 2:
-        raise ValueError("there is more than one question or answer column. Rename the others")
+        raise ValueError(
+            "there is more than one question or answer column. Rename the others"
+        )
     return [names.index("question"), names.index("answer")]
 
 
@@ -64,10 +84,14 @@ def _json_rows(text: str) -> Rows:
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict) or not (columns := _columns(list(row))):
-            raise ValueError(f'line {line} is not one JSON object such as {{"question": "...", "answer": "..."}}')
+            raise ValueError(
+                f'line {line} is not one JSON object such as {{"question": "...", "answer": "..."}}'
+            )
         question, answer = (list(row.values())[column] for column in columns)
         if not isinstance(question, str) or not isinstance(answer, str | None):
-            raise ValueError(f"line {line} needs text or a number as its question and its answer")
+            raise ValueError(
+                f"line {line} needs text or a number as its question and its answer"
+            )
         yield line, question.strip(), NO_ANSWER if answer is None else answer.strip()
 
 
@@ -75,30 +99,46 @@ def _header(lines: list[str]) -> tuple[int, str, list[str], list[int]]:
     """The header's line number, separator, cells and columns. A title may stand above it."""
     for line, source in enumerate(lines[:50], 1):
         for separator in ",;\t|":
-            cells = next(csv.reader([source[:10_000]], delimiter=separator, skipinitialspace=True))
+            cells = next(
+                csv.reader(
+                    [source[:10_000]], delimiter=separator, skipinitialspace=True
+                )
+            )
             if columns := _columns(cells):
                 return line, separator, cells, columns
-    raise ValueError('no header with the columns "question" and "answer" is in the first 50 lines')
+    raise ValueError(
+        'no header with the columns "question" and "answer" is in the first 50 lines'
+    )
 
 
 def _table_rows(text: str) -> Rows:
     lines = io.StringIO(text).readlines()
     start, separator, header, columns = _header(lines)
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        lines[start:], delimiter=separator, skipinitialspace=True, strict=True
+    )
     line = start + 1
     try:
         for row in reader:
             cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
-            if any(cells) and _columns(cells) != columns:  # neither empty nor the header again
+            if (
+                any(cells) and _columns(cells) != columns
+            ):  # neither empty nor the header again
                 if any(cells[len(header) :]):
                     raise ValueError(
                         f"line {line} has more cells than the header. Put quotes round text with {separator!r}"
                     )
                 question, answer = (cells[column] for column in columns)
                 if separator == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer):
-                    readings = f"{answer.replace(',', '')} or {answer.replace(',', '.')}"
-                    raise ValueError(f"on line {line}, {answer} could be {readings}. Write the one you mean")
+                    readings = (
+                        f"{answer.replace(',', '')} or {answer.replace(',', '.')}"
+                    )
+                    raise ValueError(
+                        f"on line {line}, {answer} could be {readings}. Write the one you mean"
+                    )
                 yield line, question, answer
             line = start + reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"line {line} is not valid CSV ({error}). Check its quotes") from None
+        raise ValueError(
+            f"line {line} is not valid CSV ({error}). Check its quotes"
+        ) from None

@@ -13,7 +13,10 @@ REFUSAL = re.compile(
     r"|provided?|available|recorded|stated?|listed|answer(?:ed)?|say|sure|given|have (?:\w+ ){0,2}information)\b",
     re.I,
 )
-RAW_CALL = re.compile(r'<tool_call>|"(?:arguments|parameters)"\s*:|^\W*Action(?: Input)?\s*:|\bsearch[\[(]', re.M)
+RAW_CALL = re.compile(
+    r'<tool_call>|"(?:arguments|parameters)"\s*:|^\W*Action(?: Input)?\s*:|\bsearch[\[(]',
+    re.M,
+)
 LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
 
 
@@ -48,10 +51,21 @@ def first_named(text: str, options: tuple[str, ...]) -> str | None:
     """Which option a text names first, as whole words."""
 
     def words(text: str) -> str:
-        return " ".join(word for word in re.findall(r"\w+", text.casefold()) if word not in ("a", "an", "the"))
+        return " ".join(
+            word
+            for word in re.findall(r"\w+", text.casefold())
+            if word not in ("a", "an", "the")
+        )
 
-    places = {option: f" {words(text)} ".find(f" {words(option) or option} ") for option in options}
-    return min((option for option in options if places[option] >= 0), key=places.__getitem__, default=None)
+    places = {
+        option: f" {words(text)} ".find(f" {words(option) or option} ")
+        for option in options
+    }
+    return min(
+        (option for option in options if places[option] >= 0),
+        key=places.__getitem__,
+        default=None,
+    )
 
 
 def gives_up(answer: str) -> bool:
@@ -76,15 +90,25 @@ def is_correct(question: Question, answer: str | None) -> bool:
     answer, gold = final_part(answer), question.answer
     if gold is None:
         return is_refusal(answer)
-    if question.metric == "exact" or exact_match(answer, gold) and not NUMBER.search(gold):
+    if (
+        question.metric == "exact"
+        or exact_match(answer, gold)
+        and not NUMBER.search(gold)
+    ):
         return exact_match(answer, gold)
     if question.metric == "label":
         return label_of(answer) == gold.upper()
     if is_refusal(answer) and not is_refusal(gold):
         return False
     if NUMBER.fullmatch(gold):
-        return numbers(gold)[0] in (numbers(answer)[-1:] if question.metric == "number" else numbers(answer))
+        return numbers(gold)[0] in (
+            numbers(answer)[-1:] if question.metric == "number" else numbers(answer)
+        )
     if question.rivals:  # an answer that goes through both options is judged by the sentence that concludes
-        verdicts = [part for part in re.split(r"(?<=[.!?])\s+", answer) if first_named(part, (gold, *question.rivals))]
+        verdicts = [
+            part
+            for part in re.split(r"(?<=[.!?])\s+", answer)
+            if first_named(part, (gold, *question.rivals))
+        ]
         answer = verdicts[-1] if verdicts else answer
     return first_named(answer, (gold, *question.rivals)) == gold

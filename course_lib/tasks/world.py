@@ -20,9 +20,7 @@ PAGES = {
     "timetable": "The {name} is a railway from {origin} to {destination}. Trains leave {origin} at {times}. "
     "The journey takes {minutes} minutes. A ticket costs {fare} dollars.",
 }
-STARTS = (
-    "Bal Bren Cal Cor Dal Dren El Fal Fen Gal Hal Jor Kel Lor Mal Mor Nor Or Pel Ran Sel Tor Ul Val Wen Zan".split()
-)
+STARTS = "Bal Bren Cal Cor Dal Dren El Fal Fen Gal Hal Jor Kel Lor Mal Mor Nor Or Pel Ran Sel Tor Ul Val Wen Zan".split()
 ENDS = {
     "currency": "ek ik un ot".split(),
     "country": "avia onia istan aria".split(),
@@ -38,8 +36,18 @@ TRADES = {
     "timetable": ["Line"],
 }
 FIRST_NAMES = "Ada Bruno Clara Dario Edith Felix Greta Hugo Iris Jonas Kira Leon Mira Nils Olga Pavel Rosa Sven".split()
-INSTRUMENTS = "violin cello flute harp oboe trumpet piano banjo clarinet accordion".split()
-COUNTS = {"currency": 8, "country": 8, "town": 48, "person": 110, "company": 30, "race": 30, "timetable": 48}
+INSTRUMENTS = (
+    "violin cello flute harp oboe trumpet piano banjo clarinet accordion".split()
+)
+COUNTS = {
+    "currency": 8,
+    "country": 8,
+    "town": 48,
+    "person": 110,
+    "company": 30,
+    "race": 30,
+    "timetable": 48,
+}
 
 
 def clock(minutes: int) -> str:
@@ -51,32 +59,78 @@ def make_world(seed: int) -> dict[str, Facts]:
     rng = Random(f"world {seed}")
     names: dict[str, list[str]] = {}
     for kind, count in COUNTS.items():
-        stems = rng.sample([start + end for start in STARTS for end in ENDS[kind]], count)
+        stems = rng.sample(
+            [start + end for start in STARTS for end in ENDS[kind]], count
+        )
         if kind == "person":
             stems = [f"{rng.choice(FIRST_NAMES)} {stem}" for stem in stems]
-        names[kind] = [f"{stem} {rng.choice(TRADES[kind])}" if kind in TRADES else stem for stem in stems]
-    towns, people, pick, number = names["town"], names["person"], rng.choice, rng.randint
+        names[kind] = [
+            f"{stem} {rng.choice(TRADES[kind])}" if kind in TRADES else stem
+            for stem in stems
+        ]
+    towns, people, pick, number = (
+        names["town"],
+        names["person"],
+        rng.choice,
+        rng.randint,
+    )
 
     def facts(kind: str, i: int) -> Facts:
         match kind:
             case "currency":
                 return dict(minted=number(1700, 1899), value=number(3, 19))
             case "country":
-                return dict(capital=towns[i], currency=names["currency"][i], independent=number(1700, 1899))
+                return dict(
+                    capital=towns[i],
+                    currency=names["currency"][i],
+                    independent=number(1700, 1899),
+                )
             case "town":
-                country, population = names["country"][i % COUNTS["country"]], number(200, 9000) * 10
-                return dict(country=country, founded=number(1100, 1699), population=population, mayor=people[i])
+                country, population = (
+                    names["country"][i % COUNTS["country"]],
+                    number(200, 9000) * 10,
+                )
+                return dict(
+                    country=country,
+                    founded=number(1100, 1699),
+                    population=population,
+                    mayor=people[i],
+                )
             case "person":
-                job = dict(employer=pick(names["company"]), instrument=pick(INSTRUMENTS))
+                job = dict(
+                    employer=pick(names["company"]), instrument=pick(INSTRUMENTS)
+                )
                 return dict(born=number(1940, 1979), birthplace=pick(towns), **job)
             case "company":
                 size = dict(staff=number(40, 990), founded=number(2000, 2020))
                 return dict(founder=people[50 + i], headquarters=pick(towns), **size)
             case "race":
-                prize = dict(prize=number(110, 990) * 5, currency=pick(names["currency"]))
-                return dict(length=number(21, 480), start=pick(towns), winner=people[80 + i], **prize)
-        departures = [number(72, 108) * 5 + 240 * k for k in range(4)]  # the lines form one ring through every town
-        trip = dict(minutes=number(5, 19) * 5, fare=number(4, 40), times=", ".join(map(clock, departures)))
-        return dict(origin=towns[i], destination=towns[(i + 1) % len(towns)], departures=departures, **trip)
+                prize = dict(
+                    prize=number(110, 990) * 5, currency=pick(names["currency"])
+                )
+                return dict(
+                    length=number(21, 480),
+                    start=pick(towns),
+                    winner=people[80 + i],
+                    **prize,
+                )
+        departures = [
+            number(72, 108) * 5 + 240 * k for k in range(4)
+        ]  # the lines form one ring through every town
+        trip = dict(
+            minutes=number(5, 19) * 5,
+            fare=number(4, 40),
+            times=", ".join(map(clock, departures)),
+        )
+        return dict(
+            origin=towns[i],
+            destination=towns[(i + 1) % len(towns)],
+            departures=departures,
+            **trip,
+        )
 
-    return {name: dict(kind=kind, name=name, **facts(kind, i)) for kind in names for i, name in enumerate(names[kind])}
+    return {
+        name: dict(kind=kind, name=name, **facts(kind, i))
+        for kind in names
+        for i, name in enumerate(names[kind])
+    }

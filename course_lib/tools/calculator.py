@@ -13,7 +13,9 @@ from simpleeval import InvalidExpression, SimpleEval
 
 MAX_LENGTH = 1000  # characters
 MAX_DIGITS = 300
-SYMBOLS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "\n": " "})
+SYMBOLS = str.maketrans(
+    {"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "\n": " "}
+)
 THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 
 
@@ -27,7 +29,9 @@ def exactly(operation: Callable, a: float, b: float) -> float:
 def power(base: float, exponent: float) -> float:
     if base and exponent * math.log10(abs(base)) > MAX_DIGITS:
         raise OverflowError
-    return base**exponent if isinstance(exponent, int) else math.pow(base, exponent)  # never a complex number
+    return (
+        base**exponent if isinstance(exponent, int) else math.pow(base, exponent)
+    )  # never a complex number
 
 
 OPERATORS = {
@@ -41,24 +45,44 @@ OPERATORS = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
-FUNCTIONS = {"abs": abs, "min": min, "max": max, "sqrt": math.sqrt, "round": lambda x, n=0: round(float(x), n)}
+FUNCTIONS = {
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "sqrt": math.sqrt,
+    "round": lambda x, n=0: round(float(x), n),
+}
 
 
 @tool
 def calculator(expression: str) -> str:
     """Work out an arithmetic expression, such as (12 + 5) * 3."""
     if len(expression) > MAX_LENGTH:
-        raise ToolException(f"That expression is too long. Use at most {MAX_LENGTH} characters.")
+        raise ToolException(
+            f"That expression is too long. Use at most {MAX_LENGTH} characters."
+        )
     text = expression.translate(SYMBOLS).strip().removesuffix("=")
-    if re.search(r"[a-z]\(", text) and THOUSANDS.search(text):  # max(1,200) has two readings
-        raise ToolException("Write numbers without commas, and put a space after a comma between two numbers.")
-    if re.search(r"%\s*[-+]|\S%\s+\(", text):  # Python reads 200 * 15% + 30 as a remainder, which is 0
+    if re.search(r"[a-z]\(", text) and THOUSANDS.search(
+        text
+    ):  # max(1,200) has two readings
+        raise ToolException(
+            "Write numbers without commas, and put a space after a comma between two numbers."
+        )
+    if re.search(
+        r"%\s*[-+]|\S%\s+\(", text
+    ):  # Python reads 200 * 15% + 30 as a remainder, which is 0
         raise ToolException("Write a percentage as a decimal, such as 0.15 for 15%.")
     try:
-        tree = ast.parse(THOUSANDS.sub(lambda number: number[0].replace(",", ""), text), mode="eval").body
-        if not all(type(getattr(node, "value", 0)) in (int, float) for node in ast.walk(tree)):  # no text, no dots
+        tree = ast.parse(
+            THOUSANDS.sub(lambda number: number[0].replace(",", ""), text), mode="eval"
+        ).body
+        if not all(
+            type(getattr(node, "value", 0)) in (int, float) for node in ast.walk(tree)
+        ):  # no text, no dots
             raise TypeError
-        value = SimpleEval(OPERATORS, FUNCTIONS, names={"pi": math.pi}).eval(text, previously_parsed=tree)
+        value = SimpleEval(OPERATORS, FUNCTIONS, names={"pi": math.pi}).eval(
+            text, previously_parsed=tree
+        )
         if not abs(value) <= 10**MAX_DIGITS:
             raise OverflowError
         if isinstance(value, int):
@@ -67,6 +91,18 @@ def calculator(expression: str) -> str:
     except ZeroDivisionError:
         raise ToolException("That divides by zero. Check the numbers.") from None
     except OverflowError:
-        raise ToolException("That number is too large to work out. Use smaller numbers.") from None
-    except (InvalidExpression, SyntaxError, KeyError, TypeError, ValueError, RecursionError, MemoryError):
-        raise ToolException("I cannot work that out. Use numbers only, with + - * / ^ and brackets.") from None
+        raise ToolException(
+            "That number is too large to work out. Use smaller numbers."
+        ) from None
+    except (
+        InvalidExpression,
+        SyntaxError,
+        KeyError,
+        TypeError,
+        ValueError,
+        RecursionError,
+        MemoryError,
+    ):
+        raise ToolException(
+            "I cannot work that out. Use numbers only, with + - * / ^ and brackets."
+        ) from None

@@ -22,9 +22,16 @@ class Documents:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser().resolve()
         if not self.folder.is_dir():
-            raise CourseError(f"{folder} is not a folder. Give the folder that holds your documents.")
-        if os.environ.get("COURSE_RECORD") and self.folder.parts[-2:] != ("notebooks", "sample_docs"):
-            raise CourseError(f"The course is being recorded, and {folder} must not end up in its recordings.")
+            raise CourseError(
+                f"{folder} is not a folder. Give the folder that holds your documents."
+            )
+        if os.environ.get("COURSE_RECORD") and self.folder.parts[-2:] != (
+            "notebooks",
+            "sample_docs",
+        ):
+            raise CourseError(
+                f"The course is being recorded, and {folder} must not end up in its recordings."
+            )
         self.files: list[str] = []
         self.skipped: dict[str, str] = {}
         passages: dict[str, str] = {}
@@ -32,34 +39,58 @@ class Documents:
         for path in self._walk():
             name = self._name(path)
             try:
-                found = [(place, part) for place, text in self._read(path) for part in _passages(text)]
+                found = [
+                    (place, part)
+                    for place, text in self._read(path)
+                    for part in _passages(text)
+                ]
                 if not found:
                     raise CourseError("it holds no text (a scan needs OCR first)")
             except Exception as error:  # each reader has its own errors, and one bad file must not stop the rest
                 self.skipped[name] = _reason(error)
                 continue
-            if (size := size + sum(len(text) for _, text in found)) > MAX_TEXT_MB * 10**6:
-                raise CourseError(f"{folder} holds more than {MAX_TEXT_MB} MB of text. Choose a smaller folder.")
+            if (
+                size := size + sum(len(text) for _, text in found)
+            ) > MAX_TEXT_MB * 10**6:
+                raise CourseError(
+                    f"{folder} holds more than {MAX_TEXT_MB} MB of text. Choose a smaller folder."
+                )
             self.files.append(name)
             for place, text in found:  # the number only keeps the titles apart
                 label = f"{name}, {' '.join(place.split())[:80]}" if place else name
-                passages[unicodedata.normalize("NFC", f"{label} #_{len(passages)}")] = text
+                passages[unicodedata.normalize("NFC", f"{label} #_{len(passages)}")] = (
+                    text
+                )
         if not passages:
-            reasons = "".join(f" Skipped {name}: {reason}." for name, reason in list(self.skipped.items())[:5])
-            raise CourseError(f"{folder} has no readable Markdown, text, HTML, PDF or Word file.{reasons}")
+            reasons = "".join(
+                f" Skipped {name}: {reason}."
+                for name, reason in list(self.skipped.items())[:5]
+            )
+            raise CourseError(
+                f"{folder} has no readable Markdown, text, HTML, PDF or Word file.{reasons}"
+            )
         self._pages = Pages(passages)
-        self._pages.ranked("index")  # builds the index now, outside a tool call's time limit
+        self._pages.ranked(
+            "index"
+        )  # builds the index now, outside a tool call's time limit
         self.search: BaseTool = StructuredTool.from_function(
-            self._search, name="search", description="Search the user's documents, given a few keywords."
+            self._search,
+            name="search",
+            description="Search the user's documents, given a few keywords.",
         )
 
     def _search(self, query: str) -> str:
         titles = self._pages.ranked(unicodedata.normalize("NFC", query), RESULTS)
-        found = [f"[{title.rpartition(' #')[0]}] {self._pages[title]}" for title in titles]
+        found = [
+            f"[{title.rpartition(' #')[0]}] {self._pages[title]}" for title in titles
+        ]
         return "\n\n".join(found) or "No passage has those words. Try other keywords."
 
     def _name(self, path: str | Path) -> str:
-        return "".join(c if c.isprintable() else "?" for c in Path(path).relative_to(self.folder).as_posix())
+        return "".join(
+            c if c.isprintable() else "?"
+            for c in Path(path).relative_to(self.folder).as_posix()
+        )
 
     def _walk(self) -> Iterator[Path]:
         """Visible files and links, in the same order on every platform. No link to a folder is entered."""
@@ -69,12 +100,22 @@ class Documents:
 
         for parent, folders, files in os.walk(self.folder, onerror=skip):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
-            links = [name for name in folders if Path(parent, name).resolve() != Path(parent, name)]
+            links = [
+                name
+                for name in folders
+                if Path(parent, name).resolve() != Path(parent, name)
+            ]
             folders[:] = [name for name in folders if name not in links]
-            yield from (Path(parent, name) for name in sorted(files + links) if not name.startswith((".", "~$")))
+            yield from (
+                Path(parent, name)
+                for name in sorted(files + links)
+                if not name.startswith((".", "~$"))
+            )
 
     def _read(self, path: Path) -> Sections:
-        if path.is_symlink() or path.is_dir():  # the only folders that come here are links, such as Windows' junctions
+        if (
+            path.is_symlink() or path.is_dir()
+        ):  # the only folders that come here are links, such as Windows' junctions
             raise CourseError("it is a link, which could lead outside the folder")
         if path.suffix.lower() not in READERS or not path.is_file():
             raise CourseError("it is not a Markdown, text, HTML, PDF or .docx file")
@@ -88,7 +129,11 @@ def _reason(error: Exception) -> str:
         return "it is not UTF-8 text; save it again as UTF-8"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
-    return str(error) if isinstance(error, CourseError) else "it is damaged or locked with a password"
+    return (
+        str(error)
+        if isinstance(error, CourseError)
+        else "it is damaged or locked with a password"
+    )
 
 
 def _passages(text: str) -> Iterator[str]:
@@ -96,7 +141,9 @@ def _passages(text: str) -> Iterator[str]:
     if "\0" in text:  # binary data, or UTF-16 without its mark
         raise UnicodeError
     words: list[str] = []
-    for paragraph in re.split(r"\n[ \t]*\n|\n(?=[ \t]*[-*|])", unicodedata.normalize("NFC", text)):
+    for paragraph in re.split(
+        r"\n[ \t]*\n|\n(?=[ \t]*[-*|])", unicodedata.normalize("NFC", text)
+    ):
         for sentence in map(str.split, sentences(paragraph)):
             for start in range(0, len(sentence), PASSAGE_WORDS):
                 piece = sentence[start : start + PASSAGE_WORDS]
@@ -109,4 +156,7 @@ def _passages(text: str) -> Iterator[str]:
 
 def _bounded(words: list[str]) -> list[str]:
     text = " ".join(words)
-    return [text[start : start + PASSAGE_CHARACTERS] for start in range(0, len(text), PASSAGE_CHARACTERS)]
+    return [
+        text[start : start + PASSAGE_CHARACTERS]
+        for start in range(0, len(text), PASSAGE_CHARACTERS)
+    ]

@@ -28,10 +28,14 @@ class Pages(dict[str, str]):
         super().__init__(pages)
         self.titles = list(self)
         self.search: BaseTool = StructuredTool.from_function(
-            self._search, name="search", description="Open the encyclopedia page about one thing, given its name."
+            self._search,
+            name="search",
+            description="Open the encyclopedia page about one thing, given its name.",
         )
         self.lookup: BaseTool = StructuredTool.from_function(
-            self._lookup, name="lookup", description="Read the next sentence with a keyword on the open page."
+            self._lookup,
+            name="lookup",
+            description="Read the next sentence with a keyword on the open page.",
         )
 
     @staticmethod
@@ -39,14 +43,24 @@ class Pages(dict[str, str]):
         import bm25s
         import Stemmer
 
-        return bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"), return_ids=ids, show_progress=False)
+        return bm25s.tokenize(
+            texts,
+            stemmer=Stemmer.Stemmer("english"),
+            return_ids=ids,
+            show_progress=False,
+        )
 
     @cached_property
     def _index(self) -> Any:
         import bm25s
 
         index = bm25s.BM25()
-        index.index(self._terms([f"{title} {title} {text}" for title, text in self.items()], True), show_progress=False)
+        index.index(
+            self._terms(
+                [f"{title} {title} {text}" for title, text in self.items()], True
+            ),
+            show_progress=False,
+        )
         return index
 
     @cached_property
@@ -58,17 +72,27 @@ class Pages(dict[str, str]):
         if not self or not (terms := self._terms([query], False)[0]):
             return []
         scores = self._index.get_scores(terms).round(3)
-        return [self.titles[i] for i in (-scores).argsort(kind="stable")[:k] if scores[i] > 0]
+        return [
+            self.titles[i]
+            for i in (-scores).argsort(kind="stable")[:k]
+            if scores[i] > 0
+        ]
 
     def find(self, query: str) -> str | None:
         """The page that a query names: exactly, misspelt, among other words, or by a part that no other title has."""
         name = plain(query)
         if name in self._by_name:
             return self._by_name[name]
-        if close := process.extractOne(name, list(self._by_name), scorer=fuzz.ratio, score_cutoff=87):
+        if close := process.extractOne(
+            name, list(self._by_name), scorer=fuzz.ratio, score_cutoff=87
+        ):
             return self._by_name[close[0]]
         likely = self.ranked(query, 10)
-        named = [title for title in likely if f" {plain(title.split(' (')[0])} " in f" {name} "]
+        named = [
+            title
+            for title in likely
+            if f" {plain(title.split(' (')[0])} " in f" {name} "
+        ]
         begun = [title for title in likely if f" {name} " in f" {plain(title)} "]
         return named[0] if named else begun[0] if len(begun) == 1 else None
 
@@ -76,7 +100,10 @@ class Pages(dict[str, str]):
         if title := self.find(query):
             memory.get()[id(self)] = (title, {})
             return f"[{title}] {' '.join(sentences(self[title])[:OPENING])}"
-        similar = self.ranked(query) or [m[0] for m in process.extract(query, self.titles, scorer=fuzz.ratio, limit=3)]
+        similar = self.ranked(query) or [
+            m[0]
+            for m in process.extract(query, self.titles, scorer=fuzz.ratio, limit=3)
+        ]
         return f"No page has that name. Similar titles: {'; '.join(similar) or 'none'}."
 
     def _lookup(self, keyword: str) -> str:
@@ -84,7 +111,11 @@ class Pages(dict[str, str]):
             raise ToolException("No page is open. Use search first.")
         title, shown = memory.get()[id(self)]
         word = keyword.strip().casefold()
-        found = [sentence for sentence in sentences(self[title]) if word in sentence.casefold()]
+        found = [
+            sentence
+            for sentence in sentences(self[title])
+            if word in sentence.casefold()
+        ]
         shown[word] = position = shown.get(word, 0) + 1
         if position > len(found):
             return f"[{title}] No {'more ' if found else ''}sentences mention {keyword!r}. Search for another page."

@@ -29,16 +29,29 @@ def python(code: str) -> str:
     except MontyError as error:
         # The sandbox's messages about limits hold timings and byte counts, which would make prompts differ by run.
         cause = error.exception()
-        if isinstance(error, MontyCrashedError) or isinstance(cause, TimeoutError | MemoryError):
+        if isinstance(error, MontyCrashedError) or isinstance(
+            cause, TimeoutError | MemoryError
+        ):
             limits = f"{MAX_SECONDS} seconds or {MAX_MEGABYTES} MB"
-            raise ToolException(f"The code was stopped at its limit of {limits}. Do less work.") from None
-        raise ToolException(_clip(f"The code failed with {type(cause).__name__}: {cause}")) from None
+            raise ToolException(
+                f"The code was stopped at its limit of {limits}. Do less work."
+            ) from None
+        raise ToolException(
+            _clip(f"The code failed with {type(cause).__name__}: {cause}")
+        ) from None
     try:
         output = printed.output + ("" if value is None else str(value))
     except ValueError:  # Python refuses to write out an integer of thousands of digits
         raise ToolException("The result is too large to show.") from None
-    return _clip(output.rstrip()) or "The code ran but printed nothing. Use print() to see a value."
+    return (
+        _clip(output.rstrip())
+        or "The code ran but printed nothing. Use print() to see a value."
+    )
 
 
 def _clip(text: str) -> str:
-    return text if len(text) <= MAX_OUTPUT else f"{text[:MAX_OUTPUT]} [cut at {MAX_OUTPUT} characters]"
+    return (
+        text
+        if len(text) <= MAX_OUTPUT
+        else f"{text[:MAX_OUTPUT]} [cut at {MAX_OUTPUT} characters]"
+    )

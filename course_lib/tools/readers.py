@@ -39,12 +39,19 @@ def _html(path: Path) -> Sections:
         tag.clear()
     parts = []
     for node in page.descendants:
-        if isinstance(before := node.previous_sibling, Tag) and before.name in BLOCKS + HEADINGS:
+        if (
+            isinstance(before := node.previous_sibling, Tag)
+            and before.name in BLOCKS + HEADINGS
+        ):
             parts.append("\n\n")
         if isinstance(node, Tag):
             marks = {"td": " | ", "th": " | ", "dd": " ", "sup": "^"}
             parts.append(
-                "\n\n# " if node.name in HEADINGS else "\n\n " if node.name in BLOCKS else marks.get(node.name, "")
+                "\n\n# "
+                if node.name in HEADINGS
+                else "\n\n "
+                if node.name in BLOCKS
+                else marks.get(node.name, "")
             )
         elif type(node) is NavigableString:  # not a comment or a doctype
             parts.append(re.sub(r"\s+", " ", node))
@@ -58,7 +65,10 @@ def _pdf(path: Path) -> Sections:
         for number, page in enumerate(pdf, 1):
             text = page.get_textpage().get_text_bounded()
             page.close()
-            yield f"page {number}", re.sub("[\0\x02\ufffe]", "", text)  # PDFium's marks for a word split over lines
+            yield (
+                f"page {number}",
+                re.sub("[\0\x02\ufffe]", "", text),
+            )  # PDFium's marks for a word split over lines
 
 
 def _word(path: Path) -> Sections:
@@ -67,26 +77,52 @@ def _word(path: Path) -> Sections:
     from lxml.etree import strip_tags
 
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * 10**6:
+        if (
+            sum(member.file_size for member in archive.infolist())
+            > MAX_UNPACKED_MB * 10**6
+        ):
             raise CourseError(f"it unpacks to more than {MAX_UNPACKED_MB} MB")
     document = docx.Document(str(path))
     # python-docx passes over what these enclose: tracked insertions, form controls and fields.
-    strip_tags(document.element, "{*}ins", "{*}moveTo", "{*}sdt", "{*}sdtContent", "{*}fldSimple", "{*}smartTag")
-    headings = {style.style_id for style in document.styles if (style.name or "").startswith(("Heading", "Title"))}
+    strip_tags(
+        document.element,
+        "{*}ins",
+        "{*}moveTo",
+        "{*}sdt",
+        "{*}sdtContent",
+        "{*}fldSimple",
+        "{*}smartTag",
+    )
+    headings = {
+        style.style_id
+        for style in document.styles
+        if (style.name or "").startswith(("Heading", "Title"))
+    }
 
     def lines(container: Any) -> Iterator[str]:
         for block in container.iter_inner_content():
             if isinstance(block, Table):
-                yield from ("| " + " | ".join(" ".join(lines(cell)) for cell in row.cells) for row in block.rows)
+                yield from (
+                    "| " + " | ".join(" ".join(lines(cell)) for cell in row.cells)
+                    for row in block.rows
+                )
             else:  # block.style would search all the styles again for each paragraph
-                yield ("# " if block._p.style in headings else " ") + " ".join(block.text.split())
+                yield ("# " if block._p.style in headings else " ") + " ".join(
+                    block.text.split()
+                )
 
     return _by_heading("\n\n".join(lines(document)))
 
 
 READERS: dict[str, Callable[[Path], Sections]] = {
-    **dict.fromkeys([".md", ".markdown"], lambda path: _by_heading(path.read_text(encoding="utf-8-sig"))),
-    **dict.fromkeys([".txt", ".text", ".rst"], lambda path: iter([("", path.read_text(encoding="utf-8-sig"))])),
+    **dict.fromkeys(
+        [".md", ".markdown"],
+        lambda path: _by_heading(path.read_text(encoding="utf-8-sig")),
+    ),
+    **dict.fromkeys(
+        [".txt", ".text", ".rst"],
+        lambda path: iter([("", path.read_text(encoding="utf-8-sig"))]),
+    ),
     **dict.fromkeys([".html", ".htm", ".xhtml"], _html),
     ".pdf": _pdf,
     ".docx": _word,

@@ -13,11 +13,15 @@ MAX_QUERY = MAX_SNIPPET = 400  # characters
 def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> BaseTool:
     """The `web_search` tool. It needs TAVILY_API_KEY, since Tavily's client would otherwise search without a key."""
     if not (key := setting("TAVILY_API_KEY")):
-        raise CourseError("Web search needs a Tavily key. Put TAVILY_API_KEY=... in your .env file.")
+        raise CourseError(
+            "Web search needs a Tavily key. Put TAVILY_API_KEY=... in your .env file."
+        )
     import requests
     from tavily import TavilyClient, errors
 
-    client = TavilyClient(api_key=checked_key(key, "TAVILY_API_KEY"), api_base_url=api_base_url)
+    client = TavilyClient(
+        api_key=checked_key(key, "TAVILY_API_KEY"), api_base_url=api_base_url
+    )
     causes = {  # our own words, because a server's message can quote the key
         errors.InvalidAPIKeyError: "Tavily refused the key in TAVILY_API_KEY",
         errors.ForbiddenError: "the Tavily plan does not allow it, or its credit is spent",
@@ -33,13 +37,23 @@ def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> Bas
         if not query.strip():
             raise ToolException("The query is empty. Give a few words to search for.")
         try:
-            reply = client.search(query.strip()[:MAX_QUERY], max_results=RESULTS, timeout=timeout)
+            reply = client.search(
+                query.strip()[:MAX_QUERY], max_results=RESULTS, timeout=timeout
+            )
             results = reply["results"]
-            if not results and "query" not in reply:  # the client adds empty results to any JSON, even an error
+            if (
+                not results and "query" not in reply
+            ):  # the client adds empty results to any JSON, even an error
                 raise ValueError
-            found = [f"{hit['title']} ({hit['url']})\n{shorten(hit['content'] or '', MAX_SNIPPET)}" for hit in results]
+            found = [
+                f"{hit['title']} ({hit['url']})\n{shorten(hit['content'] or '', MAX_SNIPPET)}"
+                for hit in results
+            ]
         except Exception as error:  # Tavily's errors share no narrower base
-            cause = next((text for kind, text in causes.items() if isinstance(error, kind)), "Tavily sent a bad reply")
+            cause = next(
+                (text for kind, text in causes.items() if isinstance(error, kind)),
+                "Tavily sent a bad reply",
+            )
             raise ToolException(f"The web search failed: {cause}.") from None
         return "\n\n".join(found[:RESULTS]) or "No results. Try other words."
 

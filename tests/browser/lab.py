@@ -11,7 +11,10 @@ from urllib.parse import quote, urlsplit
 
 from isolation import isolated
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])),
+    None,
+)
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -26,32 +29,63 @@ NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
 def jupyterlab(root, home, dark=False):
     """Serve the folder `root`, keeping all settings under `home`. Yields a function from a notebook to its address."""
     settings = {
-        "apputils-extension/themes": {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"},
+        "apputils-extension/themes": {
+            "theme": "JupyterLab Dark" if dark else "JupyterLab Light"
+        },
         "apputils-extension/notification": {"fetchNews": "false"},
         "docmanager-extension/plugin": {"autosave": False},
-        "notebook-extension/tracker": {"windowingMode": "none"},  # draw every cell, not just those in view
+        "notebook-extension/tracker": {
+            "windowingMode": "none"
+        },  # draw every cell, not just those in view
     }
     for name, values in settings.items():
-        path = home / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path = (
+            home
+            / "JUPYTERLAB_SETTINGS_DIR"
+            / "@jupyterlab"
+            / f"{name}.jupyterlab-settings"
+        )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values), encoding="utf-8")
-    folders = (
-        "JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR"
-    )
+    folders = "JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR"
     env = isolated(COURSE_MODEL="replay", JUPYTER_TOKEN=secrets.token_hex())
     env |= {name: str(home / name) for name in folders.split()}
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-    command += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly", f"--ServerApp.root_dir={root}"]
+    command = [
+        sys.executable,
+        "-m",
+        "jupyterlab",
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--port=0",
+    ]
+    command += [
+        "--expose-app-in-browser",
+        "--LabApp.extension_manager=readonly",
+        f"--ServerApp.root_dir={root}",
+    ]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with (home / "log").open("wb") as log:
         server = subprocess.Popen(command, env=env, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 120
-        while not (found := [f for f in home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json") if f.stat().st_size]):
-            assert server.poll() is None and time.monotonic() < deadline, (home / "log").read_text(encoding="utf-8")
+        while not (
+            found := [
+                f
+                for f in home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")
+                if f.stat().st_size
+            ]
+        ):
+            assert server.poll() is None and time.monotonic() < deadline, (
+                home / "log"
+            ).read_text(encoding="utf-8")
             time.sleep(0.2)
         url = json.loads(found[0].read_text(encoding="utf-8"))["url"]
-        yield lambda name: f"{url}lab/tree/{quote(name)}?reset&token={env['JUPYTER_TOKEN']}"
+        yield (
+            lambda name: (
+                f"{url}lab/tree/{quote(name)}?reset&token={env['JUPYTER_TOKEN']}"
+            )
+        )
     finally:
         server.terminate()
         server.wait(60)
@@ -61,7 +95,10 @@ def jupyterlab(root, home, dark=False):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as browser,
+    ):
         yield browser
 
 
@@ -77,7 +114,9 @@ def opened(browser, address, height=1000):
     page.set_default_timeout(120_000)
     page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", block)
     page.goto(address)
-    page.wait_for_function(f"{NOTEBOOK}?.sessionContext?.session?.kernel?.status === 'idle'")
+    page.wait_for_function(
+        f"{NOTEBOOK}?.sessionContext?.session?.kernel?.status === 'idle'"
+    )
     page.locator("#jupyterlab-splash").wait_for(state="detached")
     try:
         yield page, blocked
@@ -88,6 +127,8 @@ def opened(browser, address, height=1000):
 
 def run_all(page):
     """Run All, and return the cells as a saved notebook would hold them."""
-    page.evaluate("void window.jupyterapp.commands.execute('notebook:run-all-cells').finally(() => window.ran = true)")
+    page.evaluate(
+        "void window.jupyterapp.commands.execute('notebook:run-all-cells').finally(() => window.ran = true)"
+    )
     page.wait_for_function("window.ran", timeout=300_000)
     return page.evaluate(f"{NOTEBOOK}.model.toJSON().cells")

@@ -11,16 +11,26 @@ from course_lib.display.view import View, note
 class Panel(widgets.VBox):
     """`.controls` holds the widgets by name, `.output.value` the HTML on show, and `.error` what `.render` raised."""
 
-    def __init__(self, render: Callable[..., View | str], controls: dict[str, Any]) -> None:
+    def __init__(
+        self, render: Callable[..., View | str], controls: dict[str, Any]
+    ) -> None:
         self.render, self.controls = render, controls
         self.output = widgets.HTML(layout={"margin": "8px 2px 0 2px"})
         self.error: Exception | None = None
-        buttons = [control for control in controls.values() if isinstance(control, widgets.Button)]
+        buttons = [
+            control
+            for control in controls.values()
+            if isinstance(control, widgets.Button)
+        ]
         fields = [control for control in controls.values() if control not in buttons]
         for name, control in controls.items():
-            control.description = control.description or name.replace("_", " ").capitalize()
+            control.description = (
+                control.description or name.replace("_", " ").capitalize()
+            )
         for field in fields:
-            field.style.description_width = f"{max(len(other.description) for other in fields) + 2}ch"
+            field.style.description_width = (
+                f"{max(len(other.description) for other in fields) + 2}ch"
+            )
             field.layout.width = field.layout.width or "98%"
             field.layout.max_width = "62em"
             field.observe(lambda _: self.refresh(), "value")
@@ -32,12 +42,20 @@ class Panel(widgets.VBox):
         self.refresh()
 
     def refresh(self, clicked: widgets.Button | None = None) -> None:
-        values = {name: getattr(control, "value", control is clicked) for name, control in self.controls.items()}
+        values = {
+            name: getattr(control, "value", control is clicked)
+            for name, control in self.controls.items()
+        }
         try:
             shown, self.error = self.render(**values), None
         except Exception as error:  # JupyterLab would bury it in the log console
-            shown, self.error = note(f"{type(error).__name__}: {error}"[:600], "red"), error
-        self.output.value = (shown if isinstance(shown, View) else View(shown, ""))._repr_html_()
+            shown, self.error = (
+                note(f"{type(error).__name__}: {error}"[:600], "red"),
+                error,
+            )
+        self.output.value = (
+            shown if isinstance(shown, View) else View(shown, "")
+        )._repr_html_()
 
     def __repr__(self) -> str:
         return "An interactive panel: run this cell in JupyterLab to use it."
@@ -53,6 +71,10 @@ def panel(render: Callable[..., View | str], **controls: Any) -> Panel:
     def build(control: Any) -> widgets.Widget:
         if isinstance(control, dict):
             control = list(control.items())
-        return control if isinstance(control, widgets.Widget) else widgets.interactive.widget_from_abbrev(control)
+        return (
+            control
+            if isinstance(control, widgets.Widget)
+            else widgets.interactive.widget_from_abbrev(control)
+        )
 
     return Panel(render, {name: build(control) for name, control in controls.items()})

@@ -13,5 +13,7 @@ def lab_arguments(first_lesson: str) -> list[str]:
         "--LabApp.extension_manager=readonly",
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",
     ]
-    has_screen = sys.platform != "linux" or any(map(os.environ.get, ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"]))
+    has_screen = sys.platform != "linux" or any(
+        map(os.environ.get, ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"])
+    )
     return arguments if has_screen else [*arguments, "--no-browser"]

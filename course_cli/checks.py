@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 from dotenv import find_dotenv
 
-from course_lib.cli.machine import LESSONS
+from course_cli.lab import LESSONS
 from course_lib.models import local
 from course_lib.models.recordings import SHIPPED, Store
 from course_lib.settings import CourseError, cache_dir, dotenv, setting
@@ -18,7 +18,17 @@ class Off(CourseError):
 
 
 def examine(call: bool) -> Iterator[dict[str, str]]:
-    for check in (packages, lessons, recordings, settings, cache, model, ollama, web, tracing):
+    for check in (
+        packages,
+        lessons,
+        recordings,
+        settings,
+        cache,
+        model,
+        ollama,
+        web,
+        tracing,
+    ):
         try:
             status, detail = "ok", model(call) if check is model else check()
         except (CourseError, OSError, ImportError) as error:
@@ -27,8 +37,19 @@ def examine(call: bool) -> Iterator[dict[str, str]]:
 
 
 def packages() -> str:
-    names = ("react-course", "jupyterlab", "ipywidgets", "langgraph", "langchain-openai")
-    return ", ".join([f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in names)])
+    names = (
+        "react-course",
+        "jupyterlab",
+        "ipywidgets",
+        "langgraph",
+        "langchain-openai",
+    )
+    return ", ".join(
+        [
+            f"Python {platform.python_version()}",
+            *(f"{name} {version(name)}" for name in names),
+        ]
+    )
 
 
 def lessons() -> str:
@@ -54,7 +75,9 @@ def cache() -> str:
         cache_dir().mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=cache_dir()).close()
     except OSError as error:
-        raise CourseError(f"Cannot write to {cache_dir()}: {error.strerror}. Set COURSE_CACHE.") from None
+        raise CourseError(
+            f"Cannot write to {cache_dir()}: {error.strerror}. Set COURSE_CACHE."
+        ) from None
     return str(cache_dir())
 
 
@@ -70,7 +93,9 @@ def model(call: bool = False) -> str:
         local.ensure_running()
     if call:
         chat.invoke("Reply with one word.")
-    return f"{chat.provider}, {chat.model_name}: " + ("it answers." if call else "not called. Add --call to try it.")
+    return f"{chat.provider}, {chat.model_name}: " + (
+        "it answers." if call else "not called. Add --call to try it."
+    )
 
 
 def ollama() -> str:
@@ -79,7 +104,9 @@ def ollama() -> str:
             f"Not running at {local.base_url()}. `react-course local` starts it and installs the reference model."
         )
     if not local.is_installed():
-        raise Off(f"Version {running} runs without the reference model. `react-course local` installs it.")
+        raise Off(
+            f"Version {running} runs without the reference model. `react-course local` installs it."
+        )
     return f"Version {running}, with the reference model"
 
 
@@ -90,7 +117,9 @@ def web() -> str:
 
 
 def tracing() -> str:
-    if (setting("LANGCHAIN_TRACING_V2") or setting("LANGSMITH_TRACING") or "").lower() != "true":
+    if (
+        setting("LANGCHAIN_TRACING_V2") or setting("LANGSMITH_TRACING") or ""
+    ).lower() != "true":
         raise Off("LangSmith needs LANGSMITH_TRACING=true and LANGSMITH_API_KEY.")
     if not (setting("LANGSMITH_API_KEY") or setting("LANGCHAIN_API_KEY")):
         raise CourseError("Tracing is on, but LANGSMITH_API_KEY is not set.")

@@ -8,9 +8,12 @@ from typing import Any
 
 import click
 
-from course_lib.cli.agents import ask, evaluate
-from course_lib.cli.common import say
-from course_lib.cli.machine import doctor, lab, local
+from course_cli.ask import ask
+from course_cli.common import say
+from course_cli.doctor import doctor
+from course_cli.evaluate import evaluate
+from course_cli.lab import lab
+from course_cli.local import local
 
 
 class Commands(click.Group):
@@ -28,16 +31,26 @@ class Commands(click.Group):
             context.exit(2)
         except KeyboardInterrupt:
             say("\nInterrupted.", err=True)
-            os._exit(130)  # an ordinary exit would wait for the model calls that are still under way
+            os._exit(
+                130
+            )  # an ordinary exit would wait for the model calls that are still under way
 
 
-@click.group(cls=Commands, commands=[ask, evaluate, doctor, lab, local], context_settings={"max_content_width": 100})
+@click.group(
+    cls=Commands,
+    commands=[ask, evaluate, doctor, lab, local],
+    context_settings={"max_content_width": 100},
+)
 @click.version_option(package_name="react-course")
 def main() -> None:
     """A course on ReAct agents, and its agents for your own work.
 
     Exit codes: 0 done; 1 no answer, a model error or a failed check; 2 could not run; 130 interrupted.
     """
-    atexit.register(gc.freeze)  # or Python spends a quarter of a replayed `ask` taking its modules apart
-    if hasattr(sys.stdout, "reconfigure"):  # a terminal that lacks a character must not end the run
+    atexit.register(
+        gc.freeze
+    )  # or Python spends a quarter of a replayed `ask` taking its modules apart
+    if hasattr(
+        sys.stdout, "reconfigure"
+    ):  # a terminal that lacks a character must not end the run
         sys.stdout.reconfigure(errors="backslashreplace")

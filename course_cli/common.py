@@ -17,4 +17,7 @@ json_option = click.option(
 def say(what: str | dict[str, Any], err: bool = False) -> None:
     from course_lib.display.terminal import printable
 
-    click.echo(json.dumps(what, default=str) if isinstance(what, dict) else printable(what), err=err)
+    click.echo(
+        json.dumps(what, default=str) if isinstance(what, dict) else printable(what),
+        err=err,
+    )

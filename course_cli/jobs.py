@@ -6,10 +6,10 @@ from pathlib import Path
 from langchain_core.tools import BaseTool
 
 import course_lib
+from course_cli.common import say
 from course_lib.agents.kinds import build_agent
 from course_lib.agents.reading import READING
 from course_lib.agents.run import Run
-from course_lib.cli.common import say
 from course_lib.evaluation.runner import Results, evaluate
 from course_lib.models.providers import get_model
 from course_lib.models.recordings import digest
@@ -53,34 +53,63 @@ class Job:
             for name, reason in list(documents.skipped.items())[:SKIPS_SHOWN]:
                 say(f"Skipped {name}: {reason}.", err=True)
             if len(documents.skipped) > SKIPS_SHOWN:
-                say(f"Skipped {len(documents.skipped) - SKIPS_SHOWN} more files.", err=True)
+                say(
+                    f"Skipped {len(documents.skipped) - SKIPS_SHOWN} more files.",
+                    err=True,
+                )
         tools, examples = (own_tools, READING) if own_tools else (task_tools, None)
         self.agent = build_agent(
-            self.kind, self.chat, tools, self.max_steps, instructions=instructions, examples=examples
+            self.kind,
+            self.chat,
+            tools,
+            self.max_steps,
+            instructions=instructions,
+            examples=examples,
         )
 
     def load_task(self) -> tuple[list[Question], list[BaseTool]]:
         n, seed = self.limit or 30, {} if self.seed is None else {"seed": self.seed}
         if self.task in ("words", "gsm8k"):
-            return (word_problems if self.task == "words" else public.gsm8k)(n, **seed), [calculator]
+            return (word_problems if self.task == "words" else public.gsm8k)(
+                n, **seed
+            ), [calculator]
         if self.task in ("hotpotqa", "fever"):
             questions, pages = getattr(public, self.task)(n, **seed)
             return questions, [pages.search, pages.lookup]
         atlas = Atlas(**seed)
-        return read_questions(self.questions)[: self.limit] if self.questions else atlas.questions(n), atlas.tools
+        return read_questions(self.questions)[
+            : self.limit
+        ] if self.questions else atlas.questions(n), atlas.tools
 
     def find_log(self) -> Path:
         """Named after all that can change a run, the library's code too. In it, a run is found by its question."""
         package, chat = Path(course_lib.__file__).parent, self.chat
         code = [
-            path for part in ("agents", "models", "tasks", "tools") for path in sorted(package.glob(f"{part}/*.py"))
+            path
+            for part in ("agents", "models", "tasks", "tools")
+            for path in sorted(package.glob(f"{part}/*.py"))
         ]
         model = [chat.provider, chat.model_name, chat.openai_api_base, self.thinking]
-        agent = [self.kind, self.max_steps, self.agent.instructions, self.task or "atlas", self.seed, self.web]
-        files = {name: sha256(path) for name, path in self.files.items() if path.exists()}
-        return cache_dir() / "evaluations" / f"{digest([model, agent, files, [*map(sha256, code)]])}.jsonl"
+        agent = [
+            self.kind,
+            self.max_steps,
+            self.agent.instructions,
+            self.task or "atlas",
+            self.seed,
+            self.web,
+        ]
+        files = {
+            name: sha256(path) for name, path in self.files.items() if path.exists()
+        }
+        return (
+            cache_dir()
+            / "evaluations"
+            / f"{digest([model, agent, files, [*map(sha256, code)]])}.jsonl"
+        )
 
-    def evaluate(self, workers: int | None, max_calls: int | None, fresh: bool) -> Results:
+    def evaluate(
+        self, workers: int | None, max_calls: int | None, fresh: bool
+    ) -> Results:
         self.log, failures = self.find_log(), list[str]()
         if fresh:
             self.log.unlink(missing_ok=True)
@@ -89,12 +118,22 @@ class Job:
 
         def solve(question: str) -> Run:
             if len(failures) >= ERRORS_IN_A_ROW:
-                raise CourseError(f"Stopped after {ERRORS_IN_A_ROW} model errors in a row. {failures[-1]}")
+                raise CourseError(
+                    f"Stopped after {ERRORS_IN_A_ROW} model errors in a row. {failures[-1]}"
+                )
             run = self.agent.run(question)
-            failures.append(run.error) if run.stop_reason == "model_error" else failures.clear()
+            failures.append(
+                run.error
+            ) if run.stop_reason == "model_error" else failures.clear()
             return run
 
-        workers = 1 if self.chat.provider == "you" else workers or (None if setting("COURSE_WORKERS") else 4)
+        workers = (
+            1
+            if self.chat.provider == "you"
+            else workers or (None if setting("COURSE_WORKERS") else 4)
+        )
         name = f"{self.kind} on {self.questions.name if self.questions else self.task or 'atlas'}"
         cap = max_calls or 2 * self.max_steps * len(self.asked)
-        return evaluate(solve, self.asked, name, workers, self.log, progress=True, max_calls=cap)
+        return evaluate(
+            solve, self.asked, name, workers, self.log, progress=True, max_calls=cap
+        )

@@ -1,0 +1,1 @@
+"""The `react-course` command. No lesson imports this package."""

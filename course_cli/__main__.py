@@ -1,0 +1,3 @@
+from course_cli.main import main
+
+main(prog_name="react-course")
