@@ -5,80 +5,19 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from threading import Lock
-from typing import Any
 
 from langchain_core.messages import messages_from_dict, messages_to_dict
 from tqdm import tqdm
 
 from course_lib.agents.run import Run
-from course_lib.evaluation.intervals import Rate, rate, source_of
+from course_lib.evaluation.results import Outcome, Results
 from course_lib.models.budget import Budget, budget
 from course_lib.settings import CourseError, setting
 from course_lib.tasks.question import Question
 from course_lib.tasks.scoring import is_correct
 from course_lib.tools.session import session
-
-
-@dataclass(frozen=True)
-class Outcome:
-    question: Question
-    run: Run
-    correct: bool
-    seconds: float
-
-    @property
-    def source(self) -> str:
-        return self.run.source
-
-
-class Results(list[Outcome]):
-    """Outcomes in the order of their questions. Costs are means per question."""
-
-    def __init__(self, outcomes: Iterable[Outcome] = (), name: str = "") -> None:
-        super().__init__(outcomes)
-        self.name = name
-
-    def __getitem__(self, index: Any) -> Any:
-        found = super().__getitem__(index)
-        return Results(found, self.name) if isinstance(index, slice) else found
-
-    def __repr__(self) -> str:
-        return f"{self.name}: {self.accuracy}" if self.name else repr(self.accuracy)
-
-    @property
-    def runs(self) -> list[Run]:
-        return [outcome.run for outcome in self]
-
-    @property
-    def source(self) -> str:
-        return source_of(self)
-
-    @property
-    def accuracy(self) -> Rate:
-        return rate(self, lambda outcome: outcome.correct)
-
-    def by_hops(self) -> dict[int, Rate]:
-        depths = sorted({outcome.question.hops for outcome in self})
-        return {
-            hops: rate(o.correct for o in self if o.question.hops == hops)
-            for hops in depths
-        }
-
-    @property
-    def calls(self) -> float:
-        return fmean(run.usage.model_calls for run in self.runs)
-
-    @property
-    def input_tokens(self) -> float:
-        return fmean(run.usage.input_tokens for run in self.runs)
-
-    @property
-    def output_tokens(self) -> float:
-        return fmean(run.usage.output_tokens for run in self.runs)
 
 
 def evaluate(
@@ -89,6 +28,7 @@ def evaluate(
     log: str | Path | None = None,
     progress: bool = False,
     max_calls: int | None = None,
+    score: Callable[[Question, Run], bool | None] | None = None,
 ) -> Results:
     """Score `solve` on each question, `workers` at a time (COURSE_WORKERS, or 1).
 
@@ -115,6 +55,15 @@ def evaluate(
     )
     cap = Budget(20 * len(todo) if max_calls is None else max_calls)
 
+    verdicts: dict[Question, bool | None] = {}
+
+    def verdict(question: Question, run: Run) -> bool | None:
+        if run.stop_reason == "model_error":
+            return None
+        if question in verdicts:
+            return verdicts[question]
+        return score(question, run) if score else is_correct(question, run.answer)
+
     def attempt(text: str) -> None:
         budget.set(cap)
         started = time.perf_counter()
@@ -124,6 +73,10 @@ def evaluate(
             raise CourseError(
                 f"The agent returned {type(run).__name__}, not a Run. See Run.from_messages."
             )
+        if score and run.stop_reason != "model_error":
+            for question in questions:
+                if question.text == text:
+                    verdicts[question] = score(question, run)
         done[text] = run, (seconds := time.perf_counter() - started)
         if log and run.stop_reason != "model_error":
             entry = vars(run) | {
@@ -159,10 +112,7 @@ def evaluate(
         pool.shutdown(wait=False, cancel_futures=True)
     finished = ((question, *done[question.text]) for question in questions)
     return Results(
-        (
-            Outcome(q, run, is_correct(q, run.answer), seconds)
-            for q, run, seconds in finished
-        ),
+        (Outcome(q, run, verdict(q, run), seconds) for q, run, seconds in finished),
         name,
     )
 
