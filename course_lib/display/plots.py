@@ -1,4 +1,7 @@
-"""Plots of rates with their intervals. Each prints its numbers too, so that they can be read aloud and checked."""
+"""Plots of rates with their intervals.
+
+Each prints its numbers too, so that they can be read aloud and checked.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import base64
 import html
 import io
 import logging
+import math
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,33 +17,31 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
-from course_lib.display.tables import brief, named, table
+from course_lib.display.tables import brief, named, table, with_reasons
 from course_lib.display.view import COLOURS, View, footnote
 from course_lib.evaluation.intervals import Rate, source_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from course_lib.evaluation.runner import Results
+    from course_lib.evaluation.results import Results
 
-INK = "#7a7a7a"  # equally legible on white and on black: the picture itself is transparent
+INK = "#7a7a7a"  # as legible on white as on black, since the picture is transparent
 WIDTH = 680  # pixels on the page
 STYLE: dict[Any, Any] = {
-    **dict.fromkeys(
-        [
-            "text.color",
-            "axes.labelcolor",
-            "axes.edgecolor",
-            "xtick.color",
-            "ytick.color",
-        ],
-        INK,
-    ),
-    **dict.fromkeys(
-        ["axes.spines.top", "axes.spines.right", "legend.frameon", "text.parse_math"],
-        False,
-    ),
-    **{"font.size": 10.5, "grid.color": INK, "grid.alpha": 0.2, "axes.axisbelow": True},
+    "text.color": INK,
+    "text.parse_math": False,
+    "font.size": 10.5,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "xtick.color": INK,
+    "ytick.color": INK,
+    "legend.frameon": False,
+    "grid.color": INK,
+    "grid.alpha": 0.2,
 }
 
 
@@ -60,9 +62,8 @@ class Plot(View):
 
 @contextmanager
 def canvas(title: str, height: float) -> Iterator[Axes]:
-    logging.getLogger("matplotlib").setLevel(
-        logging.ERROR
-    )  # its first import announces a font cache
+    # Its first import announces a font cache.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     import matplotlib.style
     from matplotlib.figure import Figure
 
@@ -80,13 +81,21 @@ def finish(axes: Axes, alt: str, numbers: View, source: str) -> Plot:
     )
     png = base64.b64encode(picture.getvalue()).decode()
     described = html.escape(f"{alt}\n{numbers.text}")
-    image = f'<img src="data:image/png;base64,{png}" alt="{described}" width="{WIDTH}" style="max-width:100%">'
+    image = (
+        f'<img src="data:image/png;base64,{png}" alt="{described}" width="{WIDTH}"'
+        ' style="max-width:100%">'
+    )
     return Plot(
         image + footnote(source).html,
         (numbers + footnote(source)).text.rstrip(),
         png,
         alt,
     )
+
+
+def height_of(rate: Rate) -> float:
+    """Where a rate is drawn. One with nothing to count is not drawn at all."""
+    return rate.value if rate.total else math.nan
 
 
 def whiskers(rates: list[Rate]) -> list[list[float]]:
@@ -99,7 +108,8 @@ def whiskers(rates: list[Rate]) -> list[list[float]]:
 def plot_rates(rates: Mapping[Any, Rate], title: str = "", source: str = "") -> Plot:
     """A bar for each rate, with its 95% interval."""
     with canvas(title, height=1.0 + 0.36 * len(rates)) as axes:
-        rows, values = range(len(rates)), [rate.value for rate in rates.values()]
+        rows = range(len(rates))
+        values = [height_of(rate) for rate in rates.values()]
         axes.barh(rows, values, height=0.62, color=COLOURS["sky"], alpha=0.45)
         axes.errorbar(
             values,
@@ -110,15 +120,19 @@ def plot_rates(rates: Mapping[Any, Rate], title: str = "", source: str = "") -> 
             capsize=4,
         )
         for row, rate in enumerate(rates.values()):
-            axes.text(
-                rate.high + 0.015, row, f"{rate.value:.0%}", va="center", weight="bold"
-            )
+            label = f"{rate.value:.0%}" if rate.total else "no score"
+            label += " *" if rate.remarks else ""
+            place = rate.high if rate.total else 0
+            axes.text(place + 0.015, row, label, va="center", weight="bold")
+        footer = "with 95% intervals"
+        if any(rate.remarks for rate in rates.values()):
+            footer += "; * see the remarks beside the numbers"
         axes.set_yticks(rows, map(str, rates))
         axes.set(
             xlim=(0, 1.1),
             ylim=(len(rates) - 0.4, -0.6),
             facecolor="none",
-            xlabel="with 95% intervals",
+            xlabel=footer,
         )
         axes.xaxis.set_major_formatter("{x:.0%}")
         axes.grid(axis="x")
@@ -130,7 +144,7 @@ def plot_rates(rates: Mapping[Any, Rate], title: str = "", source: str = "") -> 
         return finish(
             axes,
             f"Bar chart: {title or 'rates'}, for {', '.join(map(str, rates))}",
-            numbers,
+            with_reasons(numbers, rates.values()),
             source,
         )
 
@@ -142,14 +156,13 @@ def plot_lines(
     title: str = "",
     source: str = "",
 ) -> Plot:
-    """A line for each name, through its `{x: y}` points. Where the ys are rates, they get their 95% intervals."""
+    """A line for each name, through its `{x: y}` points. Rates get their intervals."""
     xs = list(dict.fromkeys(x for points in lines.values() for x in points))
     numeric = all(isinstance(x, int | float) for x in xs)
     xs = sorted(xs) if numeric else xs
     place = {x: x if numeric else index for index, x in enumerate(xs)}
-    nudge = (
-        0.015 * (place[xs[-1]] - place[xs[0]]) if xs else 0
-    )  # keeps one line's intervals off another's
+    # This keeps one line's intervals off another's.
+    nudge = 0.015 * (place[xs[-1]] - place[xs[0]]) if xs else 0
     with canvas(title, height=3.4) as axes:
         for index, (name, colour, marker) in enumerate(
             zip(lines, cycle(COLOURS.values()), cycle("osD^vPX"))
@@ -168,7 +181,7 @@ def plot_lines(
                 ]
                 axes.errorbar(
                     places,
-                    [y.value for y in ys],
+                    [height_of(y) for y in ys],
                     whiskers(ys),
                     elinewidth=0.8,
                     capsize=2,
@@ -186,9 +199,8 @@ def plot_lines(
         axes.set(xlabel=xlabel, ylabel=ylabel, facecolor="none")
         axes.grid(axis="y")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-        source = source or source_of(
-            y for points in lines.values() for y in points.values()
-        )
+        values = [y for points in lines.values() for y in points.values()]
+        source = source or source_of(values)
         numbers = table(
             {xlabel: x} | {name: brief(points.get(x)) for name, points in lines.items()}
             for x in xs
@@ -196,7 +208,7 @@ def plot_lines(
         return finish(
             axes,
             f"Line chart: {ylabel or title} by {xlabel}, for {', '.join(lines)}",
-            numbers,
+            with_reasons(numbers, values),
             source,
         )
 
