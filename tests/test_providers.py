@@ -94,10 +94,8 @@ def test_every_kind_works_on_every_provider(api, provider, kind):
         api.replies = [reply(""), action(kind)] if kind in ACTING else [reply("")]
         run = solve(api, provider, kind, thinking=thinking)
         assert (run.answer, run.source) == ("Onhava", "mock, live"), run.error
-        assert (
-            PROVIDERS[provider].thinking[thinking].items()
-            <= api.requests[-1].body.items()
-        )
+        switch = PROVIDERS[provider].on if thinking else PROVIDERS[provider].off
+        assert switch.items() <= api.requests[-1].body.items()
     assert api.searched == ["Zembla"] * 2 * (kind in ACTING)
     assert not Path("cache").exists()
 
@@ -292,14 +290,14 @@ def test_a_model_used_directly_drops_what_is_refused_and_keeps_its_cap(api, capl
     complaints = {
         "reasoning_effort": "Only works in thinking mode",
         "seed": 'Unknown "seed"',
-        "max_tokens": "max_tokens",
+        "max_tokens": "Use 'max_completion_tokens' instead.",
     }
     api.rule = lambda body: next(
         (error(400, text) for name, text in complaints.items() if name in body), None
     )
-    model = get_model("gemini:mock", base_url=api.url, api_key=KEY, max_tokens=77).bind(
-        seed=1, extra_body={"top_k": 2}
-    )
+    model = get_model(
+        "gemini:mock", base_url=api.url, api_key=KEY, max_tokens=77, thinking=False
+    ).bind(seed=1, extra_body={"top_k": 2})
     model.invoke("Hello")
     asyncio.run(model.ainvoke("Hello"))
     assert (

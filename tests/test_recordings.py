@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from model_server import DROP, KINDS, QUESTION, action, call, error, reply
+from model_server import KINDS, QUESTION, action, call, error, reply
 
 from course_lib import CourseError, build_agent, get_model
 from course_lib.models import transports
@@ -79,7 +79,7 @@ def test_a_write_that_dies_leaves_the_store_as_it_was(shipped, monkeypatch):
     shipped.add(request(), {"n": 1})
     before = list(shipped)
 
-    def die(path, text, **_):
+    def die(path, text, *_, **__):
         path.write_bytes(text[:9].encode())
         raise KeyboardInterrupt
 
@@ -113,7 +113,7 @@ def test_a_recorded_run_replays_and_a_near_match_is_a_miss(
     assert (live.source, again.source) == ("SmolLM3-3B, live", "SmolLM3-3B, replayed")
     with pytest.raises(
         transports.ReplayMiss,
-        match=r"(?s)you sent .*Zambla.* recording has .*Zembla.*you.*local",
+        match=r"(?s)you sent .*Zambla.* recording has .*Zembla.*local",
     ):
         agent.run(QUESTION.replace("Zembla", "Zambla"))
     assert not api.requests and "Bearer" not in str(list(shipped))
@@ -187,17 +187,23 @@ def test_you_need_a_keyboard(api, monkeypatch):
         build_agent("text", get_model("you"), api.tools).run(QUESTION)
 
 
-@pytest.mark.parametrize("fault", [DROP, error(500, "Oops")])
-def test_ollama_is_checked_once_and_again_after_a_failure(
-    api, shipped, monkeypatch, fault
+def test_a_model_made_earlier_goes_live_once_the_local_one_is_installed(
+    api, shipped, monkeypatch
 ):
-    checked_after, model = [], get_model("local")
-    monkeypatch.setattr(
-        transports.local,
-        "ensure_running",
-        lambda: checked_after.append(len(api.requests)),
-    )
-    for text in "abcd":
-        api.faults = [fault] if text == "c" else []
-        model.invoke(text)
-    assert checked_after == [0, 3] and len(api.requests) == 5
+    models = {spec: get_model(spec) for spec in (None, "reference", "replay")}
+    for model in models.values():
+        with pytest.raises(transports.ReplayMiss):
+            model.invoke("Hello")
+    monkeypatch.setattr(transports.local, "workers", lambda: 32)
+    assert [model.workers for model in models.values()] == [1, 1, 1]
+    monkeypatch.setattr(transports.local, "is_installed", lambda: True)
+    assert [model.workers for model in models.values()] == [32, 32, 1]
+    assert models[None].invoke("One").text and models["reference"].invoke("Two").text
+    with pytest.raises(transports.ReplayMiss):
+        models["replay"].invoke("Three")
+    monkeypatch.setenv("COURSE_MODEL", "groq:name")
+    assert models["reference"].invoke("Four").text
+    monkeypatch.setenv("COURSE_MODEL", "replay")
+    with pytest.raises(transports.ReplayMiss):
+        models["reference"].invoke("Five")
+    assert len(api.requests) == 3
