@@ -1,4 +1,4 @@
-"""Web search through Tavily. A failure reaches the model as a failure, never as "no results"."""
+"""Web search through Tavily. A failure is told as one, never as "no results"."""
 
 from textwrap import shorten
 
@@ -11,7 +11,7 @@ MAX_QUERY = MAX_SNIPPET = 400  # characters
 
 
 def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> BaseTool:
-    """The `web_search` tool. It needs TAVILY_API_KEY, since Tavily's client would otherwise search without a key."""
+    """The `web_search` tool. Without TAVILY_API_KEY, Tavily would search keyless."""
     if not (key := setting("TAVILY_API_KEY")):
         raise CourseError(
             "Web search needs a Tavily key. Put TAVILY_API_KEY=... in your .env file."
@@ -24,7 +24,9 @@ def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> Bas
     )
     causes = {  # our own words, because a server's message can quote the key
         errors.InvalidAPIKeyError: "Tavily refused the key in TAVILY_API_KEY",
-        errors.ForbiddenError: "the Tavily plan does not allow it, or its credit is spent",
+        errors.ForbiddenError: (
+            "the Tavily plan does not allow it, or its credit is spent"
+        ),
         errors.UsageLimitExceededError: "Tavily's rate limit was reached",
         errors.BadRequestError: "Tavily refused the query",
         errors.TimeoutError: f"Tavily did not answer within {timeout:g} seconds",
@@ -41,14 +43,10 @@ def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> Bas
                 query.strip()[:MAX_QUERY], max_results=RESULTS, timeout=timeout
             )
             results = reply["results"]
-            if (
-                not results and "query" not in reply
-            ):  # the client adds empty results to any JSON, even an error
+            # The client adds empty results to any JSON, even to an error.
+            if not results and "query" not in reply:
                 raise ValueError
-            found = [
-                f"{hit['title']} ({hit['url']})\n{shorten(hit['content'] or '', MAX_SNIPPET)}"
-                for hit in results
-            ]
+            found = [_extract(hit) for hit in results]
         except Exception as error:  # Tavily's errors share no narrower base
             cause = next(
                 (text for kind, text in causes.items() if isinstance(error, kind)),
@@ -57,4 +55,10 @@ def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> Bas
             raise ToolException(f"The web search failed: {cause}.") from None
         return "\n\n".join(found[:RESULTS]) or "No results. Try other words."
 
+    web_search.metadata = {"read_only": True}
     return web_search
+
+
+def _extract(hit: dict[str, str]) -> str:
+    snippet = shorten(hit["content"] or "", MAX_SNIPPET)
+    return f"{hit['title']} ({hit['url']})\n{snippet}"
