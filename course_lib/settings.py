@@ -1,5 +1,6 @@
 """Settings come from the environment, then from the nearest `.env` file."""
 
+import io
 import os
 import re
 from pathlib import Path
@@ -16,15 +17,36 @@ class CourseError(Exception):
         return [f"{type(self).__name__}: {self}"]
 
 
+def decode(data: bytes, labelled: bool = False) -> str:
+    """Text as Excel, Notepad or PowerShell saved it, with plain newlines.
+
+    Rare encodings are easily taken for common ones, so they count only in a file that
+    is `labelled` with its own. Binary data raises a `UnicodeError`.
+    """
+    import chardet
+
+    eras = chardet.EncodingEra
+    encoding = chardet.detect(
+        data,
+        encoding_era=eras.ALL if labelled else eras.MODERN_WEB,
+        prefer_superset=True,
+        max_bytes=len(data) + 1,
+    )["encoding"]
+    if not encoding:
+        raise UnicodeError("it is not text")
+    return io.TextIOWrapper(io.BytesIO(data), encoding).read()
+
+
 def dotenv() -> dict[str, str]:
     """The nearest `.env`, read afresh so that an edit needs no kernel restart."""
-    path = find_dotenv(usecwd=True)
+    if not (path := find_dotenv(usecwd=True)):
+        return {}
     try:
-        values = dotenv_values(path, encoding="utf-8-sig") if path else {}
-    except UnicodeDecodeError:
-        raise CourseError(
-            f"{path} is not UTF-8 text. Save it again with the UTF-8 encoding."
-        ) from None
+        values = dotenv_values(stream=io.StringIO(decode(Path(path).read_bytes())))
+    except OSError as error:
+        raise CourseError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise CourseError(f"{path} is not text. Save it again as UTF-8.") from None
     return {name.upper(): value for name, value in values.items() if value}
 
 
@@ -38,7 +60,7 @@ def cache_dir() -> Path:
 
 
 def checked_key(key: str, name: str) -> str:
-    """Refuse a badly pasted key here, since an HTTP client's complaint would quote it."""
+    """Refuse a badly pasted key here, since an HTTP client's error would quote it."""
     if not re.fullmatch(r"[!-~]+", key := key.strip()):
         raise CourseError(
             f"{name} holds a character that no key has. Copy the key again."
