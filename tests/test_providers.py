@@ -405,3 +405,22 @@ def test_langsmith_is_off_until_dotenv_switches_it_on(api, monkeypatch):
         enabled, exported = utils.tracing_is_enabled(), "A_KEY" in os.environ
     utils.get_env_var.cache_clear()
     assert enabled and not exported
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        ({"query": "é"}, {"query": "é"}),
+        (json.dumps('{"query": "a"}'), {"query": "a"}),
+        ('[{"query": "a"}]', {"query": "a"}),
+        ([{"query": "a"}], {"query": "a"}),
+        *[(nothing, {}) for nothing in (None, "", "null", "[]")],
+    ],
+)
+def test_arguments_are_read_however_the_server_encodes_them(api, sent, read):
+    api.replies = [reply("", call(arguments=sent))]
+    model = get_model("groq:mock", base_url=api.url, api_key=KEY, recordings="replies")
+    assert model.invoke("Hello").tool_calls[0]["args"] == read
+    assert [c["args"] for part in model.stream("Hello") for c in part.tool_calls] == [
+        read
+    ]

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, closing, contextmanager
+from contextlib import aclosing, closing, contextmanager, suppress
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -224,6 +224,9 @@ class ChatModel(ChatOpenAI):
     def _create_chat_result(
         self, response: Any, generation_info: Json | None = None
     ) -> ChatResult:
+        for choice in getattr(response, "choices", None) or []:
+            for call in getattr(choice.message, "tool_calls", None) or []:
+                call.function.arguments = as_json_text(call.function.arguments)
         if hasattr(response, "model_dump"):
             body = response.model_dump(warnings=False)
         else:
@@ -238,11 +241,16 @@ class ChatModel(ChatOpenAI):
     def _convert_chunk_to_generation_chunk(
         self, chunk: Json, default_chunk_class: type, base_generation_info: Json | None
     ) -> ChatGenerationChunk | None:
+        choices = chunk.get("chunk", chunk).get("choices")
+        delta = (choices[0].get("delta") or {}) if choices else {}
+        for call in delta.get("tool_calls") or []:
+            function = call.get("function") or {}
+            if function.get("name") and function.get("arguments"):  # it may be whole
+                function["arguments"] = as_json_text(function["arguments"])
         convert = super()._convert_chunk_to_generation_chunk
         generation = convert(chunk, default_chunk_class, base_generation_info)
-        choices = chunk.get("chunk", chunk).get("choices")
         if generation and choices:
-            keep_reasoning(choices[0], choices[0]["delta"], generation.message)
+            keep_reasoning(choices[0], delta, generation.message)
         return generation
 
     def _finished(self, result: ChatResult, stop: Any) -> ChatResult:
@@ -270,6 +278,21 @@ def adapted(turn: Json, left_out: frozenset[str]) -> Json:
         first, *others = turn["tool_calls"]
         turn = turn | {"tool_calls": [{"extra_content": UNSIGNED} | first, *others]}
     return turn
+
+
+def as_json_text(arguments: Any) -> str:
+    """A call's arguments should be an object encoded once, but servers differ."""
+    value = arguments
+    with suppress(ValueError, RecursionError):
+        while isinstance(value, str) and value.strip():
+            value = json.loads(value)
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+        value = value[0]
+    if value in (None, "", []):
+        value = {}
+    if isinstance(value, dict) or not isinstance(arguments, str):
+        return json.dumps(value)
+    return arguments
 
 
 def keep_reasoning(choice: Json, received: Json, message: BaseMessage) -> None:
