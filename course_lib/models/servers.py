@@ -84,6 +84,8 @@ def connect(
         "base_url": url,
         "api_key": SecretStr(key),
         "secrets": [SecretStr(word) for word in words if len(word) > 7],
+        "http_client": blocking,
+        "http_async_client": waiting,
         "root_client": root,
         "client": root.chat.completions,
         "root_async_client": async_root,
