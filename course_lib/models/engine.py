@@ -37,6 +37,14 @@ def shared_port() -> int | None:
     return int(port)
 
 
+def idle_seconds() -> int:
+    """How long the server waits for a request before it stops."""
+    seconds = setting("COURSE_ENGINE_IDLE") or "900"
+    if not seconds.isdecimal() or int(seconds) < 1:
+        raise CourseError(f"COURSE_ENGINE_IDLE is {seconds!r}, not a count of seconds.")
+    return int(seconds)
+
+
 def is_installed() -> bool:
     return bool(shared_port()) or model_folder().is_dir()
 
