@@ -1,6 +1,6 @@
 """A chat request as the text that the model reads.
 
-The layout is that of the Modelfile beside this file, so that the model reads the same
+The layout is that of course_lib/models/Modelfile, so that the model reads the same
 under either server.
 """
 

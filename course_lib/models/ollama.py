@@ -17,6 +17,7 @@ from course_lib.models.servers import is_loopback
 from course_lib.settings import CourseError, cache_dir, setting
 
 NAME = "react-course-smollm3"
+MODELFILE = Path(__file__).with_name("Modelfile")
 _starting = Lock()  # of several servers started at once, one would get the port
 
 
