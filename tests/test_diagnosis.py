@@ -6,7 +6,17 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 
-from course_lib import CourseError, Question, Run, build_agent, calculator, diagnose
+from course_lib import (
+    Atlas,
+    CourseError,
+    Question,
+    Run,
+    build_agent,
+    calculator,
+    diagnose,
+    get_model,
+)
+from course_lib.agents.examples import Example
 from course_lib.display import explain
 from course_lib.evaluation.diagnosis import CAUSES
 from course_lib.evaluation.labelled import Labelled, agreement, labelled_runs
@@ -31,6 +41,7 @@ QUESTION = Question(
 RACE = "Thought: Steps: Fell Race, its winner.\nAction: search[Fell Race]"
 WINNER = "Thought: Its winner is Ida Roe. Next: her birth.\nAction: search[Ida Roe]"
 TOWN = "Thought: It starts in Tarn.\nAction: search[Tarn]"
+SUM = "Action: calculator[1 + 2]"
 RIGHT = "Thought: She was born in 1950. No steps left.\nFinal Answer: 1950"
 
 
@@ -121,9 +132,65 @@ def test_a_wrong_turn_quotes_the_sentence_that_showed_the_way():
 
 
 def test_an_invented_name_is_quoted_whole():
-    assert diagnose(play(RACE, "Final Answer: Max Dunn, in 1961"))[0].message.endswith(
-        "holds Max Dunn, 1961."
-    )
+    [finding] = diagnose(play(RACE, "Final Answer: Zed Marsh, in 1961"))
+    assert finding.message.endswith("holds Zed Marsh, 1961.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (
+            "Thought: Its winner is Max Dunn.\nAction: search[Tarn]",
+            "copied its example",
+        ),
+        ("Final Answer: Osprey", "copied its example"),
+        ("Final Answer: 1874", "copied its example"),
+        ("Final Answer: 64", "unsupported answer"),  # too short to be more than chance
+        ("Final Answer: Lake Zed", "unsupported answer"),  # one word in common
+    ],
+)
+def test_a_name_from_a_worked_example_is_copied_and_not_invented(reply, cause):
+    findings = found(play(RACE, reply, "Final Answer: unknown"), None)
+    assert findings == [(cause, 2)]
+
+
+def test_your_own_examples_replace_the_librarys():
+    run = play(RACE, "Final Answer: It was Zed Marsh or Max Dunn")
+    mine = [Example("Who won?", [], "He did.", "Zed Marsh")]
+    copied, invented = diagnose(run, examples=mine)
+    assert copied.message.endswith("only a worked example holds Zed Marsh.")
+    assert invented.message.endswith("no Observation holds Max Dunn.")
+
+
+def test_a_call_that_a_loop_took_for_its_answer_is_not_an_ignored_observation():
+    call = '{"name": "search", "arguments": {"query": "Ida Roe"}}'
+    messages = play(RACE, WINNER, RIGHT).messages[:-1]
+    run = Run.from_messages([*messages, AIMessage(call)])
+    assert found(run) == [("call written as text", 3)]
+
+
+@pytest.mark.parametrize(
+    ("replies", "where"),
+    [
+        ([RACE, WINNER, "Final Answer: 1975"], "at step 3"),
+        ([RACE, WINNER, TOWN, "Final Answer: 1400"], "somewhere in steps 3 to 4"),
+        ([RACE, SUM, "Final Answer: 3"], "somewhere in steps 2 to 3"),
+        ([RACE, TOWN, SUM, "Final Answer: 3"], "at step 2"),
+    ],
+)
+def test_a_rule_that_cannot_know_the_step_says_so(replies, where):
+    run = play(*replies)
+    finding = diagnose(run, QUESTION)[0]
+    assert finding.where == where
+    assert finding.sure == where.startswith("at")
+    assert where in explain(run, QUESTION).text
+
+
+def test_the_real_run_that_adds_the_wrong_number_is_doubted_from_that_step():
+    atlas = Atlas()
+    question = atlas.questions(30)[6]
+    run = build_agent("text", get_model("replay"), atlas.tools).run(question.text)
+    assert str(diagnose(run, question)[0]).startswith("Somewhere in steps 3 to 7, ")
 
 
 def test_a_loop_is_blamed_before_the_stop_that_it_caused():
