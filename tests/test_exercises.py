@@ -1,108 +1,110 @@
-"""Every exercise: the solution passes, the stub does not, and each plausible wrong answer is caught."""
-
-import __future__
+"""Every exercise: right answers pass, wrong ones are told why, and stubs wait."""
 
 import ast
 import importlib
 import json
 import re
+import runpy
 
 import pytest
+from answers import all_answers
 from isolation import lessons
 
+from course_lib.exercises.cases import OURS
 from course_lib.exercises.grading import grade
 from course_lib.exercises.registry import EXERCISES, lesson_files
 
-MODULES = {
-    path.stem[-2:]: importlib.import_module(f"course_lib.exercises.{path.stem}")
-    for path in lesson_files()
+for path in lesson_files():
+    importlib.import_module(f"course_lib.exercises.{path.stem}")
+
+# A drill, and the exercise that takes its place once the lesson has switched.
+REPLACED = {
+    "is_repeat": "refuse_repeats",
+    "reliability_needed": "hops_reached",
+    "tokens_read": "forget_old_results",
+    "trust_in_a_pass": "read_verdict",
+    "accuracy_after_retry": "criticise_query",
+    "regressions": "sort_failure",
 }
-DECLARED = [(task.solution.__module__[-2:], task) for task in EXERCISES.values()]
-each_exercise = pytest.mark.parametrize(
-    ("lesson", "task"), DECLARED, ids=[f"lesson{n}-{t.name}" for n, t in DECLARED]
-)
+TASKS = [task for task in EXERCISES.values() if task.name not in REPLACED]
+ANSWERS = all_answers()
+each_exercise = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 
 
-def exercise_cells(lesson):
-    """Each cell tagged `exercise` as (name checked, its source, its stored output, the prose above it)."""
-    for path in lessons():
-        cells = (
-            json.loads(path.read_text(encoding="utf-8"))["cells"]
-            if path.name.startswith(lesson)
-            else []
-        )
-        for above, cell in zip(cells, cells[1:], strict=False):
-            if cell["cell_type"] == "code" and "exercise" in cell["metadata"].get(
-                "tags", []
-            ):
-                source = "".join(cell["source"])
-                names = re.findall(r"^check\((\w+)\)", source, re.M)
-                assert len(names) == 1, f"An exercise cell calls check once:\n{source}"
-                printed = "".join(
-                    "".join(output.get("text", "")) for output in cell["outputs"]
-                )
-                yield names[0], source, printed, "".join(above["source"])
+def exercise_cells(path):
+    """Each cell tagged `exercise`, with the prose above it."""
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    for above, cell in zip(cells, cells[1:], strict=False):
+        if "exercise" in cell["metadata"].get("tags", []):
+            yield cell, "".join(above["source"])
+
+
+def checked_in(cell):
+    source = "".join(cell["source"])
+    names = re.findall(r"^check\((\w+)\)", source, re.MULTILINE)
+    assert len(names) == 1, f"An exercise cell calls check once:\n{source}"
+    return names[0]
 
 
 @each_exercise
-def test_the_solution_passes(lesson, task):
+def test_the_solution_passes(task):
     result = grade(task.solution, task)
     assert result.passed, result.message
-    assert (
-        task.hint and len(task.cases()) >= 2 and all(case.why for case in task.cases())
-    )
 
 
 @each_exercise
-def test_each_wrong_answer_is_caught(lesson, task):
-    assert task.wrong
-    for number, wrong in enumerate(task.wrong, 1):
-        result = grade(wrong, task)
-        assert not result.passed, f"Wrong answer {number} passes."
-        assert not re.search(r"raised NameError|positional argument", result.message), (
-            "It should be plausible."
-        )
+def test_there_is_a_hint_and_each_written_case_says_what_and_why(task):
+    assert task.hint and len(task.written) >= 2
+    assert all(case.why and case.expect is not OURS for case in task.written)
 
 
 @each_exercise
-def test_the_stub_does_not_pass(lesson, task):
-    [(_, source, printed, prose)] = [
-        cell for cell in exercise_cells(lesson) if cell[0] == task.name
-    ]
-    stub = [
-        node
-        for node in ast.parse(source).body
-        if getattr(node, "name", "") == task.name
-    ]
-    names = dict(vars(MODULES[lesson]))
-    exec(
-        compile(
-            ast.Module(stub, []), "stub", "exec", __future__.annotations.compiler_flag
-        ),
-        names,
-    )
-    assert not grade(names[task.name], task).passed
-    assert re.search(r"Not started|\d+ of \d+ cases pass", printed), (
-        "Among the notebook's own names, it fails too."
-    )
-    assert re.search(r"\d+ minutes", prose), (
-        "The cell above an exercise gives its minutes."
-    )
+def test_the_solution_fits_a_notebook(task):
+    assert [line for line in task.source.splitlines() if len(line) > 80] == []
 
 
-@pytest.mark.parametrize(
-    "lesson",
-    sorted({*MODULES, *(path.name[:2] for path in lessons())}),
-    ids="lesson{}".format,
-)
-def test_the_notebook_has_the_exercises_that_are_declared(lesson):
-    declared = sorted(task.name for number, task in DECLARED if number == lesson)
-    assert sorted(cell[0] for cell in exercise_cells(lesson)) == declared
+@each_exercise
+def test_there_are_two_right_and_two_wrong_answers(task):
+    right = [one.told is None for one in ANSWERS if one.exercise == task.name]
+    assert right.count(True) >= 2 and right.count(False) >= 2
+
+
+@pytest.mark.parametrize("answer", ANSWERS, ids=str)
+def test_a_right_answer_passes_and_a_wrong_one_is_led_to_the_fix(answer):
+    result = grade(answer.function, EXERCISES[answer.exercise])
+    assert result.passed == (answer.told is None), result.message
+    if answer.told:
+        assert answer.told in result.message
+        assert result.verdict.state == "failing"
+        assert len(result.message) < 900
+        assert not re.search("raised NameError|positional argument", result.message)
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_a_lesson_has_its_exercises(lesson):
+    module = f"lesson{lesson.name[:2]}"
+    declared = [t.name for t in TASKS if t.solution.__module__.endswith(module)]
+    checked = [checked_in(cell) for cell, _ in exercise_cells(lesson)]
+    assert sorted(REPLACED.get(name, name) for name in checked) == sorted(declared)
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_a_lessons_stubs_are_not_started(lesson, tmp_path):
+    for cell, prose in exercise_cells(lesson):
+        task = EXERCISES[checked_in(cell)]
+        tree = ast.parse("".join(cell["source"]))
+        [stub] = [node for node in tree.body if getattr(node, "name", "") == task.name]
+        file = tmp_path / f"{task.name}.py"
+        file.write_text(ast.unparse(stub), encoding="utf-8")
+        names = runpy.run_path(str(file), {"re": re})
+
+        result = grade(names[task.name], task)
+        stored = "".join(cell["outputs"][0]["text"])
+        assert result.verdict.state == "not started", result.message
+        assert result.message.split() == stored.split()
+        assert re.search(r"\d+ minutes", prose), "A statement gives its minutes."
 
 
 def test_no_two_exercises_share_a_name():
-    written = sum(
-        len(re.findall(r"^@exercise\(", path.read_text(encoding="utf-8"), re.M))
-        for path in lesson_files()
-    )
-    assert len(DECLARED) == written
+    texts = [path.read_text(encoding="utf-8") for path in lesson_files()]
+    assert len(EXERCISES) == sum(text.count("\n@exercise(") for text in texts)

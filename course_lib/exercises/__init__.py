@@ -1,53 +1,78 @@
-"""Checks, hints and solutions. Each `lessonNN.py` here declares the exercises of one lesson."""
+"""Checks, hints and solutions. Each `lessonNN.py` declares one lesson's exercises."""
 
 import sys
 import textwrap
-from collections.abc import Callable
-from typing import Any
 
-from course_lib.exercises.grading import grade
-from course_lib.exercises.registry import case, exercise, find, scenario, such_that
+from course_lib.exercises.cases import Function, case, require, scenario, such_that
+from course_lib.exercises.grading import Grade, grade
+from course_lib.exercises.registry import exercise, find
+from course_lib.exercises.verdicts import save
 from course_lib.settings import CourseError
 
-__all__ = ["case", "check", "exercise", "hint", "scenario", "solution", "such_that"]
+__all__ = [
+    "case",
+    "check",
+    "exercise",
+    "hint",
+    "passes",
+    "require",
+    "scenario",
+    "solution",
+    "such_that",
+]
+
+WIDTH = 80
+STUB_WIDTH = 88  # of the messages that are stored in the lessons
 
 
-def say(text: str) -> None:
-    """Print in short lines, because JupyterLab would break a long one in the middle of a word."""
+def say(text: str, width: int = WIDTH) -> None:
+    """Print in short lines, because JupyterLab breaks a long one in mid-word."""
     for line in text.splitlines():
-        indent = line[: len(line) - len(line.lstrip())]
-        print(
-            textwrap.fill(
-                line,
-                88,
-                subsequent_indent=indent,
-                break_on_hyphens=False,
-                break_long_words=False,
-            )
+        wrapped = textwrap.fill(
+            line,
+            width,
+            subsequent_indent=line.removesuffix(line.lstrip()),
+            break_on_hyphens=False,
+            break_long_words=False,
         )
+        print(wrapped)
 
 
-def check(answer: Callable[..., Any] | str, name: str = "") -> None:
-    """Try your function on the exercise's cases. Pass `name` if your function is not named as the exercise is."""
+def grade_of(answer: Function | str, name: str) -> Grade:
     task = find(name or answer)
-    function = (
-        getattr(sys.modules["__main__"], answer, None)
-        if isinstance(answer, str)
-        else answer
-    )
+    function: object = answer
+    if isinstance(answer, str):
+        function = getattr(sys.modules["__main__"], answer, None)
     if not callable(function):
         raise CourseError(
-            f"There is no function {task.name} yet. Run the cell that defines it, then check again."
+            f"There is no function {task.name} yet. "
+            "Run the cell that defines it, then check again."
         )
-    say(grade(function, task).message)
+    return grade(function, task)
 
 
-def hint(answer: Callable[..., Any] | str) -> None:
+def check(answer: Function | str, name: str = "") -> None:
+    """Try your function on the exercise's cases.
+
+    Pass the exercise's `name` if your function has another.
+    """
+    result = grade_of(answer, name)
+    untouched = result.verdict.state == "not started"
+    say(result.message, STUB_WIDTH if untouched else WIDTH)
+    save(result.verdict)
+
+
+def passes(answer: Function | str, name: str = "") -> bool:
+    """Whether `check` would pass your function. Nothing is printed."""
+    return grade_of(answer, name).passed
+
+
+def hint(answer: Function | str) -> None:
     """A nudge that does not give the code away."""
     say(find(answer).hint)
 
 
-def solution(answer: Callable[..., Any] | str) -> None:
+def solution(answer: Function | str) -> None:
     """One right answer. The tests put it through the same check."""
     from IPython.display import display
 

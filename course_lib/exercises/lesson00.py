@@ -1,80 +1,67 @@
 """Exercises of lesson 00: start here."""
 
 import re
+from random import Random
+from typing import Any
 
-from langchain_core.messages import (
-    AIMessage,
-    BaseMessage,
-    HumanMessage,
-    ToolCall,
-    ToolMessage,
-)
 from langchain_core.tools import BaseTool
 
-from course_lib.agents.run import Run
-from course_lib.exercises import exercise, scenario
-from course_lib.exercises.registry import Case
-from course_lib.tasks.atlas import Atlas
+import course_lib
+from course_lib.exercises import exercise
+from course_lib.exercises.cases import OURS, Case
+from course_lib.exercises.samples import run_of, some
+
+LORTON = ("search", "Lorton")
+WENTON = ("search", "Wenton")
+SUM = ("calculator", "2 + 3")
 
 
-def actions_case(*actions: tuple[str, str], expect: list[str], why: str) -> Case:
-    messages: list[BaseMessage] = [HumanMessage("A question")]
-    for number, (tool, text) in enumerate(actions):
-        call = ToolCall(
-            name=tool,
-            args={"query" if tool == "search" else "expression": text},
-            id=str(number),
-        )
-        messages += [
-            AIMessage("A Thought", tool_calls=[call]),
-            ToolMessage("A result", tool_call_id=number, name=tool),
-        ]
-    label = "A run with the Actions " + ", ".join(
-        f"{tool}[{text}]" for tool, text in actions
-    )
-    run = Run([*messages, AIMessage("An answer")], "An answer")
-    return scenario(
-        label if actions else "A run with no Action",
-        lambda read: read(run),
-        expect=expect,
-        why=why,
-    )
+def actions_case(*actions: tuple[str, str], expect: Any = OURS, why: str = "") -> Case:
+    run = run_of([(tool, text, "A result") for tool, text in actions])
+    written = ", ".join(f"{tool}[{text}]" for tool, text in actions)
+    label = f"On a run with the Actions {written or '(none)'}, {{name}}"
+    return Case(label, lambda read: read(run), expect, why)
+
+
+def any_actions(random: Random) -> Case:
+    return actions_case(*some(random, [LORTON, WENTON, SUM], 4))
 
 
 @exercise(
-    hint="Go through run.events. An Observation names its tool too, so look at both .kind and .tool.\n"
+    hint="Go through run.events. An Observation names its tool too, so look at both "
+    ".kind and .tool.\n"
     "The query is in the dictionary .args.",
     cases=[
         actions_case(
-            ("search", "Lorton"),
+            LORTON,
             expect=["Lorton"],
             why="Each search gives one entry: its query alone.",
         ),
         actions_case(
-            ("search", "Wenton"),
-            ("calculator", "2 + 3"),
-            ("search", "Lorton"),
-            expect=["Wenton", "Lorton"],
-            why="A calculation is an Action, but it is not a search.",
+            SUM,
+            LORTON,
+            expect=["Lorton"],
+            why="A call of the calculator is an Action, but it is not a search. Look "
+            "at .tool.",
         ),
         actions_case(
-            ("search", "Lorton"),
-            ("search", "Lorton"),
+            WENTON,
+            LORTON,
+            expect=["Wenton", "Lorton"],
+            why="List every search, in order of time.",
+        ),
+        actions_case(
+            LORTON,
+            LORTON,
             expect=["Lorton", "Lorton"],
-            why="Keep repeats, because they are how you notice that an agent is stuck.",
+            why="Keep a query that was sent twice: that is how you notice that an "
+            "agent is stuck.",
         ),
         actions_case(expect=[], why="A model may answer without looking anything up."),
     ],
-    wrong=[
-        lambda run: [event.text for event in run.events if event.tool == "search"],
-        lambda run: [
-            next(iter(event.args.values()))
-            for event in run.events
-            if event.kind == "tool_call"
-        ],
-    ],
+    generate=any_actions,
 )
-def searches_in(run: Run) -> list[str]:
+def searches_in(run: Any) -> list[str]:
     return [
         event.args["query"]
         for event in run.events
@@ -82,34 +69,40 @@ def searches_in(run: Run) -> list[str]:
     ]
 
 
-def race_case(seed: int, why: str) -> Case:
-    atlas = Atlas(seed)
-    race = atlas.names("race")[0]
-    born = atlas.facts[atlas.facts[race]["winner"]]["born"]
-    return scenario(
+def race_case(seed: int, number: int, why: str) -> Case:
+    atlas = course_lib.Atlas(seed)
+    race = atlas.names("race")[number]
+    winner = atlas.facts[race]["winner"]
+    return Case(
         f"{{name}}({race!r}, search)",
-        lambda flow: flow(race, atlas.pages.search),
-        expect=born,
-        why=why,
+        lambda workflow: workflow(race, atlas.pages.search),
+        atlas.facts[winner]["born"],
+        why,
     )
 
 
 @exercise(
-    hint="It takes two searches, as staff_of_employer does. The winner's name ends at a full stop.\n"
+    hint="It takes two searches, as staff_of_employer does. The winner's name ends at "
+    "a full stop.\n"
     "A regex gives you text, so convert the year.",
     cases=lambda: [
         race_case(
             7,
-            "The race's page names the winner, and the winner's page has the year. Return it as an int.",
+            0,
+            "The race's page names the winner, and the winner's page has the year. "
+            "Return it as an int, for any race.",
         ),
+        race_case(7, 1, "The same two steps should work for any race."),
         race_case(
             2,
+            0,
             "This race is in another atlas, so use the search tool that is passed in.",
         ),
-        race_case(3, "The same two steps should work for every race."),
     ],
-    wrong=[lambda race, search: int(re.findall(r"\d+", search.invoke(race))[-1])],
 )
 def winner_born(race: str, search: BaseTool) -> int:
-    winner = re.findall(r"won by (.+?)\.", search.invoke(race))[0]
-    return int(re.findall(r"born in (\d+)", search.invoke(winner))[0])
+    race_page = search.invoke(race)
+    [winner] = re.findall(r"won by (.+?)\.", race_page)
+    winner_page = search.invoke(winner)
+    [year] = re.findall(r"born in (\d+)", winner_page)
+    return int(year)

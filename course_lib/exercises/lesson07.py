@@ -1,6 +1,18 @@
 """Exercises of lesson 07: the paper's table."""
 
+from random import Random
+from typing import Any
+
 from course_lib.exercises import case, exercise
+from course_lib.exercises.cases import OURS, Case, call_on_copies, same
+from course_lib.exercises.samples import (
+    NAMES,
+    distinct,
+    in_words,
+    run_of,
+    some,
+    two_scores,
+)
 
 PAGE = [
     "Tarn is a town.",
@@ -10,8 +22,14 @@ PAGE = [
 ]
 
 
+def any_lookup(random: Random) -> Case:
+    keyword = random.choice(["mayor", "TARN", "ida roe", "river"])
+    return case(some(random, PAGE, 4), keyword, random.randint(0, 3))
+
+
 @exercise(
-    hint="First keep the sentences that hold the keyword, with both in lower case. Then index into what is left.",
+    hint="First keep the sentences that hold the keyword, with both in lower case. "
+    "Then index into what is left.",
     cases=[
         case(
             PAGE,
@@ -25,14 +43,15 @@ PAGE = [
             "mayor",
             1,
             expect=PAGE[3],
-            why="The same call again moves on, whatever the letter case.",
+            why="seen counts only the sentences that hold the keyword, in any letter "
+            "case.",
         ),
         case(
             PAGE,
             "Harbour",
             0,
             expect=PAGE[2],
-            why="Models capitalise keywords as they please.",
+            why="Models write a keyword in whatever case they please.",
         ),
         case(
             PAGE,
@@ -49,24 +68,36 @@ PAGE = [
             why="A missing keyword is an Observation, not an exception.",
         ),
     ],
-    wrong=[
-        lambda sentences, keyword, seen: next(
-            (s for s in sentences if keyword in s), "No more results."
-        ),
-        lambda sentences, keyword, seen: [
-            s for s in sentences if keyword.lower() in s.lower()
-        ][seen],
-    ],
+    generate=any_lookup,
 )
 def next_mention(sentences: list[str], keyword: str, seen: int) -> str:
-    found = [
-        sentence for sentence in sentences if keyword.casefold() in sentence.casefold()
+    mentions = []
+    for sentence in sentences:
+        if keyword.casefold() in sentence.casefold():
+            mentions.append(sentence)
+    if seen < len(mentions):
+        return mentions[seen]
+    return "No more results."
+
+
+def any_example(random: Random) -> Case:
+    parts = [
+        "Thought: a",
+        "Thought: a\nb\nActions help.",
+        "Action: search[c]",
+        "Observation: d",
+        "Observation: d\nThoughts differ.",
     ]
-    return found[seen] if seen < len(found) else "No more results."
+    return case("\n".join([*some(random, parts, 4), "Final Answer: e"]))
+
+
+def same_but_for_the_ends(got: Any, expected: str) -> bool:
+    return isinstance(got, str) and got.strip() == expected
 
 
 @exercise(
-    hint="Walk through the lines with a flag that says whether you are inside a Thought.\n"
+    hint="Walk through the lines with a flag that says whether you are inside a "
+    "Thought.\n"
     "Only a line that starts with a label changes the flag.",
     cases=[
         case(
@@ -75,84 +106,164 @@ def next_mention(sentences: list[str], keyword: str, seen: int) -> str:
             why="Act has no Thoughts.",
         ),
         case(
-            "Thought: Find Tarn.\nThen its mayor.\nAction: search[Tarn]\nObservation: A town.\nIt has a harbour.",
-            expect="Action: search[Tarn]\nObservation: A town.\nIt has a harbour.",
-            why="Half a Thought left behind would help the control, and half an Observation lost would harm it.",
+            "Thought: Find Tarn.\nThen its mayor.\nAction: search[Tarn]",
+            expect="Action: search[Tarn]",
+            why="A Thought may take several lines. Half of one left behind would help "
+            "the control.",
         ),
         case(
-            "Observation: Thought: A History is a book.\nThought: Done.\nFinal Answer: a book",
+            "Observation: A town.\nIt has a port.\nThought: Done.\nFinal Answer: yes",
+            expect="Observation: A town.\nIt has a port.\nFinal Answer: yes",
+            why="Half an Observation lost would harm the control.",
+        ),
+        case(
+            "Observation: Thought: A History is a book.\nFinal Answer: a book",
             expect="Observation: Thought: A History is a book.\nFinal Answer: a book",
-            why="A label counts only at the start of a line.",
+            why="A label counts only if it starts a line.",
+        ),
+        case(
+            "Question: Who?\nThought: My Action: a search.\nAction: search[Tarn]",
+            expect="Question: Who?\nAction: search[Tarn]",
+            why="What comes before the first Thought stays. A Thought ends only where "
+            "a label starts a line.",
         ),
     ],
-    wrong=[
-        lambda example: "\n".join(
-            line for line in example.splitlines() if not line.startswith("Thought:")
-        ),
-        lambda example: "\n".join(
-            line
-            for line in example.splitlines()
-            if line.startswith(("Act", "Obs", "Final"))
-        ),
-    ],
+    generate=any_example,
+    agree=same_but_for_the_ends,
 )
 def to_act_example(example: str) -> str:
-    kept, thinking = [], False
+    labels = ("Thought:", "Action:", "Observation:", "Final Answer:")
+    kept = []
+    thinking = False
     for line in example.splitlines():
-        if line.startswith(("Thought:", "Action:", "Observation:", "Final Answer:")):
+        if line.startswith(labels):
             thinking = line.startswith("Thought:")
         if not thinking:
             kept.append(line)
     return "\n".join(kept)
 
 
+def same_share(got: Any, expected: float) -> bool:
+    """A percentage will do too: it is how the lesson's tables give an accuracy."""
+    return same(got, expected) or same(got, 100 * expected)
+
+
 @exercise(
-    hint="Go through the two lists side by side. A perfect switch gets a question right if either method does.",
+    hint="Go through the two lists side by side. A perfect switch gets a question "
+    "right if either method does.",
     cases=[
         case(
             [True, False],
             [False, True],
             expect=1.0,
-            why="Methods that fail in different places mend each other.",
+            why="The hybrid chooses anew for each question, so methods that fail in "
+            "different places mend each other.",
         ),
         case(
             [True, False],
             [True, False],
             expect=0.5,
-            why="Methods that fail together gain nothing from a switch.",
+            why="A question that both get right counts once, and one that both get "
+            "wrong is still wrong.",
         ),
         case(
-            [True, True, False, False],
-            [False, True, True, False],
-            expect=0.75,
-            why="Count each question once.",
+            [True, True, False],
+            [False, True, False],
+            expect=2 / 3,
+            why="Return the share of all the questions, and do not round it.",
         ),
     ],
-    wrong=[
-        lambda first, second: max(sum(first), sum(second)) / len(first),
-        lambda first, second: min(1, (sum(first) + sum(second)) / len(first)),
-    ],
+    generate=lambda random: case(*two_scores(random)),
+    agree=same_share,
 )
 def hybrid_ceiling(first: list[bool], second: list[bool]) -> float:
-    return sum(a or b for a, b in zip(first, second, strict=True)) / len(first)
+    either = [a or b for a, b in zip(first, second, strict=True)]
+    return sum(either) / len(either)
+
+
+def opened(title: str, text: str = "A page.") -> tuple[str, str, str]:
+    return "search", title, f"[{title}] {text}"
+
+
+def path_case(
+    actions: list[tuple[str, str, str]],
+    path: list[str],
+    expect: Any = OURS,
+    why: str = "",
+    thought: str = "I need a page.",
+) -> Case:
+    run = run_of(actions, thought)
+    return Case(
+        f"Given the path {path} and {in_words(actions)}\n{{name}}",
+        lambda count: call_on_copies(lambda path: count(run, path), path),
+        expect,
+        why,
+    )
+
+
+def any_path(random: Random) -> Case:
+    actions = [opened(title) for title in some(random, NAMES, 4)]
+    return path_case(actions, distinct(random, NAMES, 3, least=1))
 
 
 @exercise(
-    hint="A chain of n hops succeeds with probability p to the power n. You know the result and n, and want p.",
+    hint="First collect the texts of the run's tool results.\n"
+    "Then walk along the path, and stop at the first title with which none of them "
+    "starts.",
     cases=[
-        case(0.9, 1, expect=0.9, why="With one hop, the hop is the whole task."),
-        case(0.81, 2, expect=0.9, why="Two hops at 90% each succeed 81% of the time."),
-        case(
-            0.9,
-            10,
-            expect=0.9**0.1,
-            why="Ten steps leave room for only about one slip in a hundred.",
+        path_case(
+            [opened("Tarn"), opened("Ida")],
+            ["Tarn", "Ida"],
+            2,
+            "This run opened both pages.",
+        ),
+        path_case(
+            [opened("Tarn", "Its mayor is [Ida].")],
+            ["Tarn", "Ida"],
+            1,
+            "To mention a page is not to open it: the title must start the result.",
+        ),
+        path_case(
+            [opened("Tarn"), opened("Elm")],
+            ["Tarn", "Ida", "Elm"],
+            1,
+            "A page beyond a gap was reached by luck, so stop counting at the gap.",
+        ),
+        path_case(
+            [opened("Ida"), opened("Ash"), opened("Tarn"), opened("Tarn")],
+            ["Tarn", "Ida"],
+            2,
+            "The order, a detour and a repeat change nothing.",
+        ),
+        path_case(
+            [("search", "tarn town", "[Tarn] A page.")],
+            ["Tarn"],
+            1,
+            "The result says which page was opened. The query may be worded otherwise.",
+        ),
+        path_case(
+            [opened("Tarn Rally")],
+            ["Tarn"],
+            0,
+            "That is another page. Compare the title with both of its brackets.",
+        ),
+        path_case(
+            [opened("Ash")],
+            ["Tarn"],
+            0,
+            "This run's Thought starts with [Tarn], but only a tool_result opens a "
+            "page.",
+            thought="[Tarn] is what I need.",
         ),
     ],
-    wrong=[
-        lambda target, hops: target**hops,
-        lambda target, hops: 1 - (1 - target) / hops,
-    ],
+    generate=any_path,
 )
-def reliability_needed(target: float, hops: int) -> float:
-    return target ** (1 / hops)
+def hops_reached(run: Any, path: list[str]) -> int:
+    results = [event for event in run.events if event.kind == "tool_result"]
+    reached = 0
+    for title in path:
+        label = f"[{title}]"
+        if not any(result.text.startswith(label) for result in results):
+            break
+        reached += 1
+    return reached

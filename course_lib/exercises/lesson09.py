@@ -1,208 +1,279 @@
 """Exercises of lesson 09: checking and searching."""
 
-from collections.abc import Callable
+import re
+import sqlite3
+from contextlib import closing
+from random import Random
 from typing import Any
 
-from course_lib.exercises import case, exercise, scenario
+from course_lib.exercises import case, exercise, require, such_that
+from course_lib.exercises.cases import Case, Function
+from course_lib.exercises.samples import some
+
+
+def any_report(random: Random) -> Case:
+    parts = [
+        "Verdict: pass.",
+        "Verdict: fail.",
+        "**VERDICT:** Pass",
+        "verdict:pass",
+        "Verdict:\npass",
+        "Verdict: unsure.",
+        "It may pass.",
+        "One link would fail.",
+    ]
+    return case("\n".join(some(random, parts, 3)))
 
 
 @exercise(
-    hint="Keep only the pairs that the verifier passed, and then count the right ones among those.",
+    hint="Tidy the report first: lower case, and no asterisks.\n"
+    "Then find the word after every label, and look at the last of them.",
     cases=[
         case(
-            [(True, True), (False, True)],
-            expect=0.5,
-            why="Two answers passed, and one of them is right.",
+            "Author: Ida Merrow. Verdict: pass",
+            expect=True,
+            why="This is the form that we asked for.",
         ),
         case(
-            [(True, True), (False, False), (True, False)],
-            expect=1.0,
-            why="The user never sees a failed answer.",
+            "It would pass with a source. Verdict: fail",
+            expect=False,
+            why="Only the word after the label counts.",
         ),
         case(
-            [(True, False)],
-            expect=None,
-            why="When nothing passes, there is no share to report.",
+            "**Verdict**: *PASS*. Links: two.",
+            expect=True,
+            why="Case, asterisks and what follows the word change nothing.",
         ),
-    ],
-    wrong=[
-        lambda pairs: sum(right == passed for right, passed in pairs) / len(pairs),
-        lambda pairs: (
-            sum(right and passed for right, passed in pairs)
-            / sum(right for right, _ in pairs)
+        case(
+            "Verdict: pass. Wait, no home is stated. Verdict: fail",
+            expect=False,
+            why="A model may change its mind, so take its last verdict.",
         ),
+        case(
+            "Verdict: fail. No, there it is. Verdict: pass",
+            expect=True,
+            why="The last verdict counts, whichever way it goes.",
+        ),
+        case(
+            "Owner: Max Dunn. Home of",
+            expect=False,
+            why="This report was cut off, so the answer was never checked.",
+        ),
+        case("pass", expect=False, why="With no label, there is no verdict."),
+        case(
+            "Verdict: pass. On second thoughts, Verdict:",
+            expect=False,
+            why="The last verdict was cut off, so it is not a pass.",
+        ),
+        case("Verdict: passable at best", expect=False, why="Compare the whole word."),
     ],
+    generate=any_report,
 )
-def trust_in_a_pass(pairs: list[tuple[bool, bool]]) -> float | None:
-    shown = [right for right, passed in pairs if passed]
-    return sum(shown) / len(shown) if shown else None
+def read_verdict(report: str) -> bool:
+    plain = report.lower().replace("*", "")
+    verdicts = re.findall(r"verdict:\s*(\w*)", plain)
+    if not verdicts:
+        return False
+    return verdicts[-1] == "pass"
 
 
-def _tries(answers: list[str], tries: int) -> Callable[..., Any]:
-    def play(keep_trying: Callable[..., str]) -> tuple[str, list[list[str]]]:
+def tries_case(answers: list[str], tries: int, why: str) -> Case:
+    """Attempts that give these answers, of which only "good" passes."""
+
+    def play(keep_trying: Function) -> Any:
         seen: list[list[str]] = []
 
         def attempt(notes: list[str]) -> str:
+            require(
+                isinstance(notes, list), f"gave attempt {notes!r}; expected a list."
+            )
             seen.append(list(notes))
             return answers[min(len(seen), len(answers)) - 1]
 
-        return keep_trying(
-            attempt, lambda answer: None if answer == "good" else f"not {answer}", tries
-        ), seen
+        def criticise(answer: str) -> str | None:
+            return None if answer == "good" else f"not {answer}"
 
-    return play
+        result = keep_trying(attempt, criticise, tries)
+        require(
+            len(seen) == len(answers),
+            f"called attempt {len(seen)} times; expected {len(answers)}.",
+        )
+        notes = [criticise(answer) for answer in answers]
+        wanted = [notes[:number] for number in range(len(answers))]
+        require(
+            seen == wanted, f"gave its attempts the notes {seen}; expected {wanted}."
+        )
+        return result
 
-
-def _forgets(attempt: Callable, criticise: Callable, tries: int) -> str:
-    notes: list[str] = []
-    for _ in range(tries):
-        if not (note := criticise(answer := attempt(notes))):
-            break
-        notes = [note]
-    return answer
+    label = f"With tries={tries}, and attempts that answer {answers}, {{name}}"
+    return Case(label, play, answers[-1], why)
 
 
 @exercise(
     hint="Keep one list of notes outside the loop, and add to it after each failure.",
     cases=[
-        scenario(
-            "A first try that passes (the answer, then the notes that each try got)",
-            _tries(["good"], 3),
-            expect=("good", [[]]),
-            why="A second try could only spoil an answer that has passed.",
+        tries_case(
+            ["good"], 3, "A second try could only spoil an answer that has passed."
         ),
-        scenario(
-            "Tries that give a, b and good (the answer, then the notes that each try got)",
-            _tries(["a", "b", "good"], 5),
-            expect=("good", [[], ["not a"], ["not a", "not b"]]),
-            why="A try that sees only the latest note can repeat the first mistake.",
+        tries_case(
+            ["a", "b", "good"],
+            5,
+            "Each try needs all the notes so far, or it can repeat the first mistake.",
         ),
-        scenario(
-            "Two tries that give a and b (the answer, then the notes that each try got)",
-            _tries(["a", "b"], 2),
-            expect=("b", [[], ["not a"]]),
-            why="The loop must end even if nothing ever passes.",
+        tries_case(
+            ["a", "b"],
+            2,
+            "If nothing passes before the tries run out, return the last answer.",
         ),
-    ],
-    wrong=[
-        _forgets,
-        lambda attempt, criticise, tries: attempt([criticise(attempt([]))]),
+        tries_case(["a"], 1, "The first attempt counts as one of the tries."),
+        tries_case(
+            ["a", "b", "c", "good"], 4, "The last try may be the one that passes."
+        ),
     ],
 )
-def keep_trying(
-    attempt: Callable[[list[str]], str],
-    criticise: Callable[[str], str | None],
-    tries: int,
-) -> str:
+def keep_trying(attempt: Function, criticise: Function, tries: int) -> str:
     notes: list[str] = []
     for _ in range(tries):
         answer = attempt(notes)
-        if (note := criticise(answer)) is None:
+        note = criticise(answer)
+        if note is None:
             break
         notes.append(note)
     return answer
 
 
+TOWNS = "CREATE TABLE towns (name); INSERT INTO towns VALUES ('Tarn'), ('Elm');"
+
+
+def note_with(words: str) -> such_that:
+    return such_that(f"a note that holds {words!r}", lambda note: words in note.lower())
+
+
+def query_case(sql: str, expect: Any, why: str) -> Case:
+    def play(criticise: Function) -> Any:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(TOWNS)
+            before = list(database.iterdump())
+            note = criticise(sql, database)
+            require(
+                list(database.iterdump()) == before,
+                "let the query change the database.",
+            )
+            return note
+
+    return Case(f"{{name}}({sql!r}, database)", play, expect, why)
+
+
 @exercise(
-    hint="Of the right answers, those that pass stay right.\n"
-    "Everything that fails, right or wrong, is tried again and has the same chance then.",
+    hint="Run the PRAGMA, and then the query inside a try.\n"
+    "There are three endings: an error, no rows, and some rows.",
     cases=[
-        case(
-            0.6,
-            1.0,
-            0.0,
-            0.5,
-            expect=0.8,
-            why="A perfect verifier sends back the 40%, and half of it is mended.",
+        query_case(
+            "SELECT name FROM towns", None, "This query runs and finds two rows."
         ),
-        case(
-            0.6,
-            0.0,
-            0.0,
-            0.5,
-            expect=0.6,
-            why="A verifier that passes everything changes nothing.",
+        query_case(
+            "SELECT name FROM towns WHERE name = 'tarn'",
+            note_with("no rows"),
+            "A query can run and still find nothing, and the next try must hear that.",
         ),
-        case(
-            0.9,
-            1.0,
-            0.5,
-            0.5,
-            expect=0.725,
-            why="False alarms can leave a good agent worse than it was.",
+        query_case(
+            "SELECT mayor FROM towns",
+            note_with("no such column: mayor"),
+            "The error's text tells the next try just what to mend.",
         ),
-    ],
-    wrong=[
-        lambda accuracy, caught, false_alarms, second: (
-            accuracy + (1 - accuracy) * caught * second
-        )
+        query_case(
+            "SELECT 1; SELECT 2",
+            note_with("one statement at a time"),
+            "Catch sqlite3.Error, which covers every kind, and pass on the error's "
+            "text.",
+        ),
+        query_case(
+            "SELECT count(*) FROM towns WHERE name = 'Ash'",
+            None,
+            "A row that holds 0 is still a row.",
+        ),
+        query_case(
+            "DELETE FROM towns",
+            note_with("readonly"),
+            "Run PRAGMA query_only = ON before the model's query.",
+        ),
     ],
 )
-def accuracy_after_retry(
-    accuracy: float, caught: float, false_alarms: float, second: float
-) -> float:
-    sent_back = accuracy * false_alarms + (1 - accuracy) * caught
-    return accuracy * (1 - false_alarms) + sent_back * second
+def criticise_query(sql: str, database: sqlite3.Connection) -> str | None:
+    database.execute("PRAGMA query_only = ON")
+    try:
+        rows = database.execute(sql).fetchall()
+    except sqlite3.Error as error:
+        return f"The query failed: {error}"
+    if not rows:
+        return "The query found no rows."
+    return None
 
 
-_TREE = {"start": ["a", "b"], "a": ["a1"], "b": ["b1", "b2"]}
-_SCORES = {"start": 0, "a": 5, "b": 4, "a1": 1, "b1": 2, "b2": 9}
+TREE = {"start": ["b", "a"], "a": ["a1"], "b": ["b1", "b2"]}
+SCORES = {"start": 0, "a": 5, "b": 4, "a1": 1, "b1": 2, "b2": 9}
 
 
-def _greedy(
-    tree: dict[str, list[str]], scores: dict[str, int], width: int, depth: int
-) -> list[str]:
-    level = ["start"]
-    for _ in range(depth):
-        level = sorted(tree.get(level[0], []), key=scores.__getitem__, reverse=True)[
-            :width
-        ]
-    return level
+def any_tree(random: Random) -> Case:
+    """No two scores are equal: the statement does not say how to break a tie."""
+    nodes = ["start"]
+    tree: dict[str, list[str]] = {}
+    for node in "abcdefghi"[: random.randint(1, 9)]:
+        tree.setdefault(random.choice(nodes), []).append(node)
+        nodes.append(node)
+    scores = dict(zip(nodes, random.sample(range(-3, 9), len(nodes)), strict=True))
+    return case(tree, scores, random.randint(1, 3), random.randint(1, 3))
 
 
 @exercise(
-    hint="At each level, pool the children of every node that you kept.\nSort the pool, and only then cut it.",
+    hint="At each level, pool the children of every node that you kept.\n"
+    "Sort the pool, and only then cut it.",
     cases=[
         case(
-            _TREE,
-            _SCORES,
+            TREE,
+            SCORES,
             2,
             1,
             expect=["a", "b"],
             why="Both children fit in the beam, and the better comes first.",
         ),
         case(
-            _TREE,
-            _SCORES,
+            TREE,
+            SCORES,
             1,
             2,
             expect=["a1"],
-            why="A beam of one is greedy: it follows a, and never sees b2.",
+            why="Cut at each level. A beam of one is greedy: it follows a, and never "
+            "sees b2.",
         ),
         case(
-            _TREE,
-            _SCORES,
+            TREE,
+            SCORES,
             2,
             2,
             expect=["b2", "b1"],
-            why="The second-best step can lead to the best path.",
+            why="Rank the whole level together: the second-best step can lead to the "
+            "best path.",
         ),
         case(
-            _TREE,
-            _SCORES,
+            TREE,
+            SCORES,
             2,
             3,
             expect=[],
-            why="A node that is not a key of the tree has no children.",
+            why="The tree is not that deep. A node that is not a key has no children.",
         ),
     ],
-    wrong=[_greedy],
+    generate=any_tree,
 )
 def beam_search(
     tree: dict[str, list[str]], scores: dict[str, int], width: int, depth: int
 ) -> list[str]:
     beam = ["start"]
     for _ in range(depth):
-        children = [child for node in beam for child in tree.get(node, [])]
-        beam = sorted(children, key=lambda child: -scores[child])[:width]
+        children = []
+        for node in beam:
+            children += tree.get(node, [])
+        children.sort(key=lambda child: scores[child], reverse=True)
+        beam = children[:width]
     return beam

@@ -1,57 +1,92 @@
 """Exercises of lesson 10: your own agent."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
+from random import Random
+from typing import Any
+from urllib.parse import urlsplit
 
 from course_lib.exercises import case, exercise, such_that
+from course_lib.exercises.cases import Case, Function
+from course_lib.exercises.samples import distinct, in_words, run_of, some
 
-_SEEN = [
-    "[handbook.md, Guests] A member may bring 2 guests.\n\n[minutes.txt] See [rules.md] for more."
+SEEN = [
+    "[handbook.md, Guests] Bring 2 guests.\n\n[minutes.txt] See [rules.md].",
+    "[price list.pdf, Kiln, large] It costs 17.",
 ]
 
 
+def any_citations(random: Random) -> Case:
+    passages = ["[a.md] x, y", "[b.md, Fees] See [c.md].", "[aa.md, c.md] x", "None."]
+    searches = [some(random, passages, 2, least=1) for _ in range(random.randint(0, 2))]
+    cited = distinct(random, ["a.md", "b.md", "c.md"], 3)
+    return case(cited, ["\n\n".join(found) for found in searches])
+
+
+def same_in_any_order(got: Any, expected: list[str]) -> bool:
+    return isinstance(got, list) and sorted(got, key=str) == sorted(expected)
+
+
 @exercise(
-    hint="A label stands in square brackets at the start of a line.\nThe file's name ends at the first comma.",
+    hint="A label stands in square brackets at the start of a line.\n"
+    "The file's name ends at the first comma.",
     cases=[
         case(
-            ["minutes.txt"],
-            _SEEN,
-            expect=[],
-            why="The agent did read a passage of this file.",
-        ),
-        case(
             ["handbook.md", "fees.md"],
-            _SEEN,
+            SEEN,
             expect=["fees.md"],
-            why="A model can invent a file as well as a fact.",
+            why="A model can invent a file as well as a fact. A label may have a "
+            "heading after its file.",
         ),
         case(
-            ["book.md"],
-            _SEEN,
-            expect=["book.md"],
-            why="Part of a name is another name.",
+            ["minutes.txt"],
+            SEEN,
+            expect=[],
+            why="One result may hold several passages, each with its label.",
+        ),
+        case(
+            ["price list.pdf"],
+            SEEN,
+            expect=[],
+            why="Look at every search of the run. A file's name ends at the first "
+            "comma.",
+        ),
+        case(
+            ["book.md", "minutes"],
+            SEEN,
+            expect=["book.md", "minutes"],
+            why="Part of a label's name is another name.",
         ),
         case(
             ["rules.md"],
-            _SEEN,
+            SEEN,
             expect=["rules.md"],
-            why="A passage mentions this file, but the agent never read it.",
+            why="A passage mentions this file, but a label starts a line. The agent "
+            "never read it.",
         ),
     ],
-    wrong=[
-        lambda cited, observations: [
-            name for name in cited if name not in "".join(observations)
-        ],
-        lambda cited, observations: [
-            name for name in cited if f"[{name}" not in "".join(observations)
-        ],
-    ],
+    generate=any_citations,
+    agree=same_in_any_order,
 )
 def unread_files(cited: list[str], observations: list[str]) -> list[str]:
-    import re
-
-    read = re.findall(r"^\[([^,\]]+)", "\n".join(observations), re.M)
+    label = r"""
+        ^\[         # a bracket at the start of a line
+        ([^,\]]+)   # the file: all up to a comma or the closing bracket
+    """
+    read = []
+    for observation in observations:
+        read += re.findall(label, observation, re.MULTILINE | re.VERBOSE)
     return [name for name in cited if name not in read]
+
+
+ADVICE = such_that("a message that holds YYYY-MM-DD", lambda got: "YYYY-MM-DD" in got)
+
+
+def any_dates(random: Random) -> Case:
+    """At least two days apart, so that "1 day" and "1 days" both stay right."""
+    start = date(2026, 1, 1) + timedelta(random.randint(0, 1000))
+    end = start + timedelta(random.randint(2, 800))
+    return case(str(start), str(end))
 
 
 @exercise(
@@ -68,117 +103,169 @@ def unread_files(cited: list[str], observations: list[str]) -> list[str]:
             "2028-02-01",
             "2028-03-01",
             expect="29 days",
-            why="Leap years are why this is a job for code.",
+            why="The lengths of months and years are why this is a job for datetime.",
+        ),
+        case(
+            "2026-03-01",
+            "2026-03-01",
+            expect="0 days",
+            why="The two dates may be the same.",
         ),
         case(
             "1 March",
             "2026-03-31",
-            expect=such_that(
-                "a message that shows the form YYYY-MM-DD",
-                lambda got: "YYYY-MM-DD" in got,
-            ),
-            why="The model can mend its call only if it is told what a good one looks like.",
+            expect=ADVICE,
+            why="The model can mend its call only if it is told what a good one looks "
+            "like.",
+        ),
+        case(
+            "2026-02-01",
+            "2026-02-30",
+            expect=ADVICE,
+            why="Either date may be one that cannot be read. Return the message about "
+            "YYYY-MM-DD.",
         ),
     ],
-    wrong=[
-        lambda start, end: (
-            f"{(date.fromisoformat(end) - date.fromisoformat(start)).days} days"
-        )
-    ],
+    generate=any_dates,
 )
 def days_between(start: str, end: str) -> str:
-    from datetime import date
-
     try:
-        return f"{(date.fromisoformat(end) - date.fromisoformat(start)).days} days"
+        gap = date.fromisoformat(end) - date.fromisoformat(start)
     except ValueError:
         return "Write both dates as YYYY-MM-DD."
+    return f"{gap.days} days"
+
+
+DOMAINS = ["example.org", "atlas.test"]
+
+
+def any_address(random: Random) -> Case:
+    before = random.choice(["", "not", "docs.", "a.b.", "example.org@"])
+    host = random.choice([*DOMAINS, "other.test", "ample.org"])
+    after = random.choice(["", "/a", ".test/", ":8080/", "/.example.org"])
+    return case(f"https://{before}{host}{after}", DOMAINS)
+
+
+def on_a_broken_address(is_trusted: Function) -> Any:
+    """To let urlsplit's error through is no way of trusting it, so that will do."""
+    try:
+        return is_trusted("https://[example.org", list(DOMAINS))
+    except ValueError:
+        return False
 
 
 @exercise(
-    hint="urllib.parse.urlsplit finds a URL's real hostname.\nA subdomain ends with a dot and then the domain.",
+    hint="urllib.parse.urlsplit finds a URL's real hostname.\n"
+    "A subdomain ends with a dot and then the domain.",
     cases=[
         case(
             "https://example.org/a",
-            ["example.org"],
+            DOMAINS,
             expect=True,
             why="This is the site itself.",
         ),
         case(
-            "https://Docs.Example.org/",
-            ["example.org"],
+            "http://a.b.atlas.test/",
+            DOMAINS,
             expect=True,
-            why="A subdomain counts, in any letter case.",
+            why="A subdomain of any of the domains counts, however deep.",
+        ),
+        case(
+            "https://Docs.Example.org:8080/",
+            DOMAINS,
+            expect=True,
+            why="A host ignores case, and a port is no part of it. The .hostname from "
+            "urlsplit sees to both.",
         ),
         case(
             "https://notexample.org/",
-            ["example.org"],
+            DOMAINS,
             expect=False,
-            why="Anyone can buy a name that ends alike.",
+            why="Anyone can buy a name that ends alike. A subdomain has a dot before "
+            "the domain.",
+        ),
+        case(
+            "https://www.example.org.other.test/",
+            DOMAINS,
+            expect=False,
+            why="A host belongs to whoever owns its end.",
         ),
         case(
             "https://other.test/example.org",
-            ["example.org"],
+            DOMAINS,
             expect=False,
             why="The path is not the host.",
         ),
         case(
             "no address",
-            ["example.org"],
+            DOMAINS,
             expect=False,
-            why="When in doubt, leave a result out.",
+            why="This text has no host. When in doubt, leave a result out.",
+        ),
+        Case(
+            "Given the address 'https://[example.org', {name}",
+            on_a_broken_address,
+            False,
+            "An address that cannot be read is not trusted.",
         ),
     ],
-    wrong=[
-        lambda url, domains: any(domain in url.lower() for domain in domains),
-        lambda url, domains: re.sub(r"https://|/.*", "", url.lower()).endswith(
-            tuple(domains)
-        ),
-    ],
+    generate=any_address,
 )
 def is_trusted(url: str, domains: list[str]) -> bool:
-    from urllib.parse import urlsplit
+    try:
+        host = urlsplit(url).hostname
+    except ValueError:  # such as "https://[oops"
+        return False
+    if host is None:
+        return False
+    if host in domains:
+        return True
+    return any(host.endswith(f".{domain}") for domain in domains)
 
-    host = urlsplit(url).hostname or ""
-    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+
+FACT = "Copper Room"
+FOUND = ("search", "lathe", "The lathe is in the Copper Room.")
+MISSED = ("search", "kiln", "The kiln is in the Slate Room.")
+
+
+def failure_case(actions: list[tuple[str, str, str]], expect: str, why: str) -> Case:
+    run = run_of(actions)
+    label = f"Given the fact {FACT!r} and {in_words(actions)}\n{{name}}"
+    return Case(label, lambda sort: sort(run, FACT), expect, why)
 
 
 @exercise(
-    hint="Look each question up in both dictionaries.\nOnly one of the four combinations is a regression.",
+    hint="Take the three endings in the order of the statement.\n"
+    "Only an event whose kind is tool_result says what the agent was shown.",
     cases=[
-        case(
-            {"a": True, "b": True},
-            {"a": True, "b": False},
-            expect=["b"],
-            why="b was right and is now wrong.",
+        failure_case([], "never searched", "This agent answered from memory."),
+        failure_case(
+            [FOUND], "misread", "The fact came back, so the search did its job."
         ),
-        case(
-            {"a": True, "b": False},
-            {"a": False, "b": True},
-            expect=["a"],
-            why="An equal score can hide a loss.",
+        failure_case(
+            [MISSED],
+            "never came back",
+            "No prompt can get the fact out of a passage that lacks it.",
         ),
-        case(
-            {"a": True, "b": True},
-            {"b": False, "c": False},
-            expect=["b"],
-            why="Only shared questions compare.",
+        failure_case(
+            [MISSED, FOUND, MISSED], "misread", "Look at every result of the run."
         ),
-    ],
-    wrong=[
-        lambda before, after: [
-            question for question in before if before[question] != after.get(question)
-        ],
-        lambda before, after: [
-            question
-            for question in before
-            if before[question] and not after.get(question)
-        ],
+        failure_case(
+            [("search", "lathe", "LATHE: COPPER ROOM")],
+            "misread",
+            "Ignore the letter case of both the fact and the result.",
+        ),
+        failure_case(
+            [("search", "Copper Room", "No passage has those words.")],
+            "never came back",
+            "The agent's own words hold the fact, but no result does.",
+        ),
     ],
 )
-def regressions(before: dict[str, bool], after: dict[str, bool]) -> list[str]:
-    return [
-        question
-        for question, right in before.items()
-        if right and question in after and not after[question]
-    ]
+def sort_failure(run: Any, fact: str) -> str:
+    if not any(event.kind == "tool_call" for event in run.events):
+        return "never searched"
+    results = [event for event in run.events if event.kind == "tool_result"]
+    if any(fact.casefold() in result.text.casefold() for result in results):
+        return "misread"
+    return "never came back"
