@@ -129,10 +129,11 @@ def check_step(before: list[BaseMessage], reply: str, after: list[BaseMessage]) 
     )
     response = after[-1].text
     if reply in OBSERVATIONS:
+        wanted = f"Observation: {OBSERVATIONS[reply]}"
         require(
-            OBSERVATIONS[reply] in response,
-            f"sent back {response!r}; expected the result of the tool that the "
-            f"reply names, {OBSERVATIONS[reply]!r}.",
+            response == wanted,
+            f"sent back {response!r}; expected {wanted!r}: the label, and the "
+            "result of the tool that the reply names.",
         )
     else:
         correction = response.removeprefix("Observation:").strip()
@@ -237,7 +238,7 @@ def react_loop(model: Any, tools: Any, messages: Any, max_steps: int) -> str | N
             result = tools[name].invoke(text)
         else:
             result = "Write Action: name[input], with a name from the list."
-        messages = [*messages, reply, HumanMessage(result)]
+        messages = [*messages, reply, HumanMessage(f"Observation: {result}")]
     return None
 
 

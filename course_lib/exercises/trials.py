@@ -10,8 +10,9 @@ from langchain_core.runnables import Runnable
 from course_lib.agents.run import Run
 from course_lib.display import View, compare, note
 from course_lib.evaluation.runner import Outcome, Results, evaluate
-from course_lib.exercises.grading import explain, has_placeholder
-from course_lib.exercises.registry import Function
+from course_lib.exercises.attempts import explain
+from course_lib.exercises.cases import Function
+from course_lib.exercises.source import has_placeholder
 from course_lib.models.transports import ReplayMiss
 
 # Each miss searches all the recordings for the nearest one, which is slow.

@@ -61,7 +61,7 @@ def appends_in_place(model, tools, messages, max_steps):
         if action and action[0] == "finish":
             return action[1]
         messages.append(reply)
-        messages.append(HumanMessage(observe(action, tools)))
+        messages.append(HumanMessage("Observation: " + observe(action, tools)))
     return None
 
 
@@ -84,7 +84,8 @@ def loop_that_sends(model, tools, messages, max_steps, next_request):
         action = parse(reply.text)
         if action and action[0] == "finish":
             return action[1]
-        messages = next_request(messages, reply, observe(action, tools))
+        result = f"Observation: {observe(action, tools)}"
+        messages = next_request(messages, reply, result)
     return None
 
 
@@ -100,6 +101,14 @@ def replies_as_user_turns(*arguments):
 def results_as_the_models_turns(*arguments):
     def send(messages, reply, result):
         return [*messages, reply, AIMessage(result)]
+
+    return loop_that_sends(*arguments, send)
+
+
+@wrong("react_loop", told="label")
+def results_with_no_label(*arguments):
+    def send(messages, reply, result):
+        return [*messages, reply, HumanMessage(result.removeprefix("Observation: "))]
 
     return loop_that_sends(*arguments, send)
 
