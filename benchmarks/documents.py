@@ -1,4 +1,4 @@
-"""Time indexing and search on generated text: python benchmarks/documents.py [PAGES ...]"""
+"""Time indexing and search: python benchmarks/documents.py [PAGES ...]"""
 
 import random
 import string
@@ -14,7 +14,7 @@ PAGES_PER_FILE, SENTENCES, WORDS = 10, 20, 15  # a page is 300 words
 
 
 def write_pages(folder: Path, pages: int) -> list[str]:
-    """Markdown in 50,000 invented words, as unevenly used as real ones. Returns some queries."""
+    """Markdown in 50,000 invented words, unevenly used. Returns some queries."""
     rng = random.Random(0)
     words = [
         "".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9)))
@@ -45,7 +45,8 @@ def main() -> None:
                 documents.search.invoke(query)
             search = (time.perf_counter() - indexed) / len(queries) * 1000
         print(
-            f"{pages:,} pages: indexed in {indexed - start:.1f} s ({processor:.1f} s of CPU), search {search:.0f} ms"
+            f"{pages:,} pages: indexed in {indexed - start:.1f} s "
+            f"({processor:.1f} s of CPU), search {search:.0f} ms"
         )
 
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from course_lib.settings import CourseError, decode
 from course_lib.tasks.question import Question
-from course_lib.tools.office import Table, read_office
+from course_lib.tools.office import read_office
+from course_lib.tools.passages import Table
 
 MAX_MEGABYTES = 20
 HEADER_LINES = 50  # how far down the header may stand

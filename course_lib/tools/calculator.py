@@ -9,6 +9,7 @@ import operator
 import re
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from langchain_core.tools import ToolException, tool
 from simpleeval import InvalidExpression, SimpleEval
@@ -16,7 +17,7 @@ from simpleeval import InvalidExpression, SimpleEval
 MAX_LENGTH = 1000  # characters
 MAX_DIGITS = 300
 MAX_EXACT_BITS = 4000  # a longer power is worked out in floating point
-Number = Fraction | float
+Number = Any  # a Fraction, or a float once pi or a root has made it inexact
 
 SYMBOLS = str.maketrans(
     {"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "\n": " "}
@@ -158,4 +159,4 @@ def calculator(expression: str) -> str:
         raise ToolException(UNREADABLE) from None
 
 
-calculator.metadata = {"read_only": True}
+calculator.metadata = {"readOnlyHint": True}

@@ -7,9 +7,10 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from course_lib.settings import CourseError
+from course_lib.tools.passages import Block, Heading, Table, as_text
 
 MAX_UNPACKED_MB = 100
 SUFFIXES = {
@@ -17,15 +18,6 @@ SUFFIXES = {
     *(".ppt", ".pptx", ".pptm", ".ppsx", ".odp"),
     *(".xls", ".xlsx", ".xlsm", ".xlsb", ".ods"),
 }
-
-
-class Heading(NamedTuple):
-    level: int
-    text: str
-
-
-Table = list[list[str]]
-Block = Heading | Table | str
 
 
 def read_office(data: bytes, suffix: str) -> list[Block]:
@@ -37,9 +29,7 @@ def read_office(data: bytes, suffix: str) -> list[Block]:
     except (zipfile.BadZipFile, zlib.error, SyntaxError, RuntimeError, EOFError):
         raise CourseError("it is damaged or locked with a password") from None
     # People rename files, so the content has the first word.
-    kind = anydoc.format_from_extension(suffix)
-    if suffix != ".csv":
-        kind = anydoc.format_from_bytes(data) or kind
+    kind = anydoc.format_from_bytes(data) or anydoc.format_from_extension(suffix)
     try:
         document = anydoc.to_document(data, kind)
     except anydoc.EncryptedError:
@@ -48,10 +38,11 @@ def read_office(data: bytes, suffix: str) -> list[Block]:
         raise CourseError("it is too large or too deeply nested to read") from None
     except anydoc.ConvertError:
         raise CourseError("it is damaged") from None
-    footnotes = [block for note in document.notes for block in note.blocks]
     blocks = list(_blocks(document.blocks))
-    if footnotes:
-        blocks += [Heading(1, "Notes"), *_blocks(footnotes)]
+    if document.notes:
+        blocks.append(Heading(1, "Notes"))
+    for note in document.notes:
+        blocks += [f"(note {note.id})", *_blocks(note.blocks)]
     return blocks
 
 
@@ -129,23 +120,13 @@ def _table(grid: list[list[Any]]) -> Table:
         row = []
         for column, slot in enumerate(slots):
             if slot.cell:
-                row.append(_as_text(_blocks(slot.cell.blocks)))
+                row.append(as_text(_blocks(slot.cell.blocks)))
             elif slot.origin_col == column:  # merged with the cell above
                 row.append(rows[-1][column])
             else:
                 row.append("")
         rows.append(row)
     return rows
-
-
-def _as_text(blocks: Iterable[Block]) -> str:
-    parts = []
-    for block in blocks:
-        if isinstance(block, list):
-            parts += [cell for row in block for cell in row]
-        else:
-            parts.append(block.text if isinstance(block, Heading) else block)
-    return " ".join(parts).strip()
 
 
 def _words(inlines: Iterable[Any]) -> str:
@@ -158,6 +139,8 @@ def _words(inlines: Iterable[Any]) -> str:
                 parts.append(f" {inline.text} ")
             case "link":
                 parts.append(_words(inline.content))
+            case "note_ref":
+                parts.append(f" (note {inline.note_id})")
             case "checkbox":
                 parts.append("[x] " if inline.checked else "[ ] ")
             case "line_break":

@@ -15,9 +15,8 @@ MAX_CODE = 100_000  # characters
 MAX_OUTPUT = 2000  # characters
 DESCRIPTION = (
     "Run Python code and return what it prints. Each call starts afresh. "
-    "It can import math, re, json, datetime,\n"
-    "    itertools, collections, statistics and decimal. "
-    "It has no files, network, numpy, fractions or yield."
+    "It can import math, re, json, datetime and the like. "
+    "It has no files, network or numpy."
 )
 
 
@@ -39,7 +38,7 @@ def python(code: str) -> str:
     return _clip(printed.removesuffix("\n")).rstrip()
 
 
-python.metadata = {"read_only": True}
+python.metadata = {"readOnlyHint": True}
 
 
 def _run(code: str) -> list[str]:
