@@ -1,4 +1,7 @@
-"""What `doctor` looks at. A check returns what it found, or raises an error that names the fix."""
+"""What `doctor` looks at.
+
+A check returns what it found, or raises an error that names the fix.
+"""
 
 import platform
 from collections.abc import Iterator
@@ -8,7 +11,7 @@ from tempfile import TemporaryFile
 from dotenv import find_dotenv
 
 from course_cli.lab import LESSONS
-from course_lib.models import local
+from course_lib.models import engine, local, ollama
 from course_lib.models.recordings import SHIPPED, Store
 from course_lib.settings import CourseError, cache_dir, dotenv, setting
 
@@ -25,7 +28,7 @@ def examine(call: bool) -> Iterator[dict[str, str]]:
         settings,
         cache,
         model,
-        ollama,
+        local_model,
         web,
         tracing,
     ):
@@ -33,7 +36,8 @@ def examine(call: bool) -> Iterator[dict[str, str]]:
             status, detail = "ok", model(call) if check is model else check()
         except (CourseError, OSError, ImportError) as error:
             status, detail = "off" if isinstance(error, Off) else "failed", str(error)
-        yield {"name": check.__name__, "status": status, "detail": detail}
+        name = check.__name__.removesuffix("_model")
+        yield {"name": name, "status": status, "detail": detail}
 
 
 def packages() -> str:
@@ -85,29 +89,35 @@ def model(call: bool = False) -> str:
     from course_lib.models.providers import get_model
 
     chat = get_model()
-    if chat.provider in ("replay", "you"):
-        return f"{chat.provider}. For new questions, set COURSE_MODEL to local or PROVIDER:NAME."
+    provider = "local" if local.is_chosen() else chat.provider
+    if provider in ("replay", "you"):
+        return f"{provider}. For new questions, see docs/models.md."
     if callable(chat.context_tokens):
         chat.context_tokens()  # asks Ollama, at no cost
-    if chat.provider == "local":
-        local.ensure_running()
-    if call:
+    if provider == "local" and not local.uses_engine():
+        local.base_url()  # says if the model is missing
+    if not call:
+        return f"{provider}, {chat.model_name}: not called. Add --call to try it."
+    if provider == "local":
+        from course_engine.set_up import try_model
+
+        try_model()  # past the recordings, which would answer for a broken server
+    else:
         chat.invoke("Reply with one word.")
-    return f"{chat.provider}, {chat.model_name}: " + (
-        "it answers." if call else "not called. Add --call to try it."
-    )
+    return f"{provider}, {chat.model_name}: it answers."
 
 
-def ollama() -> str:
-    if not (running := local.server_version()):
-        raise Off(
-            f"Not running at {local.base_url()}. `react-course local` starts it and installs the reference model."
-        )
-    if not local.is_installed():
-        raise Off(
-            f"Version {running} runs without the reference model. `react-course local` installs it."
-        )
-    return f"Version {running}, with the reference model"
+def local_model() -> str:
+    if port := engine.shared_port():
+        return f"Shared, on port {port}"
+    if local.uses_engine():
+        state = "running" if engine.running_port() else "starts when it is needed"
+        return f"The course's engine ({state}), with {engine.model_folder()}"
+    if ollama.has_model():
+        return f"Ollama {ollama.server_version()}, with the reference model"
+    if local.is_installed():
+        return "Ollama, which starts when it is needed"
+    raise Off("`react-course local` installs the reference model.")
 
 
 def web() -> str:
@@ -117,9 +127,8 @@ def web() -> str:
 
 
 def tracing() -> str:
-    if (
-        setting("LANGCHAIN_TRACING_V2") or setting("LANGSMITH_TRACING") or ""
-    ).lower() != "true":
+    switch = setting("LANGCHAIN_TRACING_V2") or setting("LANGSMITH_TRACING") or ""
+    if switch.lower() != "true":
         raise Off("LangSmith needs LANGSMITH_TRACING=true and LANGSMITH_API_KEY.")
     if not (setting("LANGSMITH_API_KEY") or setting("LANGCHAIN_API_KEY")):
         raise CourseError("Tracing is on, but LANGSMITH_API_KEY is not set.")

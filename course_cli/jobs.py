@@ -13,7 +13,7 @@ from course_lib.agents.run import Run
 from course_lib.evaluation.runner import Results, evaluate
 from course_lib.models.providers import get_model
 from course_lib.models.recordings import digest
-from course_lib.models.weights import sha256
+from course_engine.files import sha256
 from course_lib.settings import CourseError, cache_dir, setting
 from course_lib.tasks import public
 from course_lib.tasks.atlas import Atlas

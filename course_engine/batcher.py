@@ -4,6 +4,7 @@ import os
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -87,18 +88,18 @@ class Batcher:
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids
 
-    def run(self, idle_seconds: float | None) -> None:
-        """Serve until nothing has been asked for `idle_seconds`."""
-        while True:
+    def work(self) -> bool:
+        """Take in a request, and make one step. False if there was nothing to do."""
+        with suppress(Empty):
             if not self.running:
-                try:
-                    self.admit(self.waiting.get(timeout=idle_seconds))
-                except Empty:
-                    return
-            elif self.has_room() and not self.waiting.empty():
-                self.admit(self.waiting.get())
-            self.step()
-            time.sleep(0.001)  # a step holds the GIL, which the callers' threads need
+                self.admit(self.waiting.get(timeout=0.5))
+            elif self.has_room():
+                self.admit(self.waiting.get_nowait())
+        if not self.running:
+            return False
+        self.step()
+        time.sleep(0.001)  # a step holds the GIL, which the callers' threads need
+        return True
 
     def has_room(self) -> bool:
         """Prompts are read in turn, so that a shared start is read only once."""
@@ -123,8 +124,6 @@ class Batcher:
             self.running.append(job)
 
     def step(self) -> None:
-        if not self.running:
-            return
         try:
             self.pipeline.step()
         except RuntimeError as error:

@@ -1,6 +1,6 @@
-"""Write SmolLM3's published safetensors as one GGUF file, which is what Ollama can import.
+"""Write SmolLM3's published safetensors as one GGUF file, which Ollama can import.
 
-It keeps 8 bits: at 4, the model can no longer tell `<tool_call>` from its other special tokens.
+It keeps 8 bits: at 4, the model cannot tell `<tool_call>` from other special tokens.
 """
 
 import json
@@ -67,31 +67,22 @@ def _add_tensors(writer: gguf.GGUFWriter, source: Path, config: dict) -> None:
         "q_proj.weight": config["num_attention_heads"],
         "k_proj.weight": config["num_key_value_heads"],
     }
-    names = gguf.get_tensor_name_map(
-        gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"]
-    )
+    layers = config["num_hidden_layers"]
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, layers)
+    kinds = gguf.GGMLQuantizationType
     for shard in sorted(source.glob("*.safetensors")):
         with safe_open(shard, "numpy") as tensors:
-            for name in tqdm(
-                tensors.keys(), desc=f"Converting {shard.name}", unit="tensor"
-            ):
+            for name in tqdm(tensors.keys(), f"Converting {shard.name}", unit="tensor"):
                 weights = tensors.get_tensor(name).astype(np.float32)
-                if count := heads.get(
-                    name.split("self_attn.")[-1]
-                ):  # interleave the halves that rotate together
-                    weights = (
-                        weights.reshape(count, 2, -1, weights.shape[1])
-                        .swapaxes(1, 2)
-                        .reshape(weights.shape)
-                    )
-                kind = (
-                    gguf.GGMLQuantizationType.F32
-                    if weights.ndim == 1
-                    else gguf.GGMLQuantizationType.Q8_0
-                )
+                if count := heads.get(name.split("self_attn.")[-1]):
+                    weights = _interleaved(weights, count)
+                kind = kinds.F32 if weights.ndim == 1 else kinds.Q8_0
                 stored = gguf.quants.quantize(weights, kind)
-                writer.add_tensor(
-                    names[name.removesuffix(".weight")] + ".weight",
-                    stored,
-                    raw_dtype=kind,
-                )
+                new_name = names[name.removesuffix(".weight")] + ".weight"
+                writer.add_tensor(new_name, stored, raw_dtype=kind)
+
+
+def _interleaved(weights: np.ndarray, heads: int) -> np.ndarray:
+    """Put the rows that rotate together side by side, as GGUF wants them."""
+    halves = weights.reshape(heads, 2, -1, weights.shape[1])
+    return halves.swapaxes(1, 2).reshape(weights.shape)

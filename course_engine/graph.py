@@ -191,20 +191,6 @@ class Graph:
         return ov.Model([op.result(logits)], self.stores, self.inputs)
 
 
-def convert(source: Path, target: Path) -> None:
-    """Write the model and its tokenizer into a folder that the engine can load."""
-    from openvino_tokenizers import convert_tokenizer
-    from transformers import PreTrainedTokenizerFast
-
-    target.mkdir(parents=True, exist_ok=True)
+def save(source: Path, target: Path) -> None:
     model = Graph(source).model()
     ov.save_model(model, target / "openvino_model.xml", compress_to_fp16=False)
-    del model
-    tokenizer = PreTrainedTokenizerFast.from_pretrained(source, local_files_only=True)
-    encoder, decoder = convert_tokenizer(
-        tokenizer, with_detokenizer=True, clean_up_tokenization_spaces=False
-    )
-    ov.save_model(encoder, target / "openvino_tokenizer.xml")
-    ov.save_model(decoder, target / "openvino_detokenizer.xml")
-    for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
-        (target / name).write_bytes((source / name).read_bytes())

@@ -7,6 +7,7 @@ The system frees the lock even after a kill, so an old port is never trusted.
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -53,13 +54,11 @@ def running_port() -> int | None:
     port = home() / "port"
     if not port.exists():
         return None
+    with suppress(Timeout), FileLock(home() / "server.lock", timeout=0):
+        port.unlink(missing_ok=True)  # left by a server that was killed
     try:
-        with FileLock(home() / "server.lock", timeout=0):
-            port.unlink(missing_ok=True)  # left by a server that was killed
-        return None
-    except Timeout:
         return int(port.read_text(encoding="ascii"))
-    except FileNotFoundError:  # it has just stopped
+    except FileNotFoundError:
         return None
 
 
@@ -68,15 +67,28 @@ def base_url() -> str:
     return f"http://127.0.0.1:{shared_port() or running_port() or start()}"
 
 
+def python_module(name: str) -> list[str]:
+    """With -P, a learner's own json.py is not taken for Python's."""
+    return [sys.executable, "-P", "-m", name]
+
+
+def stop() -> None:
+    """The server watches its port's file, and stops when that is gone."""
+    if running_port():
+        (home() / "port").unlink(missing_ok=True)
+        with FileLock(home() / "server.lock", timeout=PATIENCE):
+            pass
+
+
 def start() -> int:
     log = home() / "server.log"
     with FileLock(home() / "start.lock"):  # every kernel and worker may be here
         if port := running_port():
             return port
+        idle_seconds()  # a wrong setting is better reported here than in a log
         with log.open("wb") as output:
             server = subprocess.Popen(
-                # -P, so that a learner's own json.py is not taken for Python's.
-                [sys.executable, "-P", "-m", "course_engine", str(home())],
+                [*python_module("course_engine"), str(home())],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
