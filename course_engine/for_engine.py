@@ -97,7 +97,10 @@ def unpack(archive: Path, target: Path) -> None:
             files.need_space(target, size)
             with files.progress(f"Copying {archive.name}", size) as bar:
                 for name in (*PARTS, HASHES):
-                    with packed.open(name) as reader, files.drafted(target / name) as to:
+                    with (
+                        packed.open(name) as reader,
+                        files.drafted(target / name) as to,
+                    ):
                         files.pour(reader, to, bar)
     except (zipfile.BadZipFile, KeyError, EOFError):
         raise damaged from None

@@ -1,4 +1,7 @@
-"""Gather the wheels that `python start.py --offline` installs. Bundles for several systems can share one folder."""
+"""Gather the wheels that `python start.py --offline` installs.
+
+Bundles for several systems can share one folder.
+"""
 
 import argparse
 import platform
@@ -16,7 +19,7 @@ def manylinux(machine: str) -> list[str]:
     ]
 
 
-# Each system's name for uv, which picks the packages, and its wheel tags for pip, which fetches them.
+# Each system's name for uv, which picks the packages, and its wheel tags for pip.
 PLATFORMS = {
     "linux": ("x86_64-manylinux_2_28", manylinux("x86_64")),
     "linux-arm": ("aarch64-manylinux_2_28", manylinux("aarch64")),
@@ -33,9 +36,9 @@ def this_platform() -> str:
     return "windows" if sys.platform == "win32" else "linux-arm" if arm else "linux"
 
 
-def bundle(system: str, version: str, folder: Path) -> None:
+def bundle(system: str, version: str, folder: Path, engine: bool) -> None:
     target, tags = PLATFORMS[system]
-    # pip judges markers such as sys_platform by the machine that it runs on, so uv settles them first.
+    # pip judges markers such as sys_platform by this machine, so uv settles them.
     resolve = [
         "uv",
         "pip",
@@ -47,6 +50,8 @@ def bundle(system: str, version: str, folder: Path) -> None:
         "requirements.lock",
     ]
     resolve += [f"--python-platform={target}", f"--python-version={version}"]
+    if engine:
+        resolve.append("--extra=engine")
     fetch = [
         "pip",
         "download",
@@ -63,9 +68,7 @@ def bundle(system: str, version: str, folder: Path) -> None:
             [*fetch, f"--requirement={pins}"],
         ):
             if subprocess.call([sys.executable, "-m", *command, "--quiet"], cwd=ROOT):
-                sys.exit(
-                    f"Could not gather the wheels for {system} with Python {version} (see above)."
-                )
+                sys.exit(f"No wheels for {system} with Python {version} (see above).")
 
 
 def main() -> None:
@@ -85,17 +88,20 @@ def main() -> None:
         metavar="3.X",
         help=f"default: {version}",
     )
+    parser.add_argument(
+        "--engine",
+        action="store_true",
+        help="add the packages that `react-course local` installs",
+    )
     options = parser.parse_args()
     folder = ROOT / "wheels"
     for system in options.platform:
         for version in options.python:
             print(f"Gathering wheels for {system}, Python {version}", flush=True)
-            bundle(system, version, folder)
+            bundle(system, version, folder, options.engine)
     sizes = [wheel.stat().st_size for wheel in folder.glob("*.whl")]
     print(f"{folder} holds {len(sizes)} wheels, {sum(sizes) / 1e6:.0f} MB.")
-    print(
-        "Hand out this course folder without .venv. Each learner runs: python start.py --offline"
-    )
+    print("Hand out this folder without .venv. Learners run: python start.py --offline")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,19 @@
-"""The environment in which lessons are checked and recorded, whatever the user has set."""
+"""The environment in which lessons are checked and recorded, whatever the user's is."""
 
+import io
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from dotenv import dotenv_values
 
+from course_lib.settings import decode
+
 ROOT = Path(__file__).resolve().parent.parent
 PERSONAL = re.compile(
-    r"\w+_API_KEY|\w+_BASE_URL|LANG(SMITH|CHAIN)_\w+|COURSE_(MODEL|RECORD|USED)"
+    r"\w+_API_KEY|\w+_BASE_URL|LANG(SMITH|CHAIN)_\w+|COURSE_(MODEL|RECORD|USED|ENGINE_PORT)"
 )
 
 
@@ -16,8 +21,13 @@ def lessons() -> list[Path]:
     return sorted(ROOT.glob("notebooks/*.ipynb"))
 
 
+def build_sandbox() -> None:
+    """The Python tool's first call would do it, but could time out under load."""
+    subprocess.check_call([sys.executable, "-m", "course_lib.tools.sandbox.build"])
+
+
 def isolated(root: Path = ROOT, **settings: str) -> dict[str, str]:
-    """This process's environment without keys, tracing or a choice of model, and with `settings`."""
+    """This environment with `settings`, and no keys, tracing or choice of model."""
     env = {
         name: value
         for name, value in os.environ.items()
@@ -25,8 +35,8 @@ def isolated(root: Path = ROOT, **settings: str) -> dict[str, str]:
     }
     for folder in (root / "notebooks", root, *root.parents):
         if os.access(folder / ".env", os.R_OK):
-            with open(folder / ".env", encoding="utf-8-sig", errors="replace") as file:
-                names = map(str.upper, dotenv_values(stream=file))
+            text = io.StringIO(decode((folder / ".env").read_bytes()))
+            names = map(str.upper, dotenv_values(stream=text))
             # A space outranks the value in .env, and reads as unset.
             env |= dict.fromkeys(filter(PERSONAL.fullmatch, names), " ")
     env.pop("MPLBACKEND", None)  # a kernel then draws its plots inline

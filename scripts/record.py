@@ -1,11 +1,10 @@
-"""Fill the lessons' missing recordings from the reference model, then store their outputs from a pure replay.
+"""Record the lessons' missing replies, then store their outputs from a pure replay.
 
-With no NOTEBOOK, it does this for every lesson and then drops the recordings that none of them used.
+With no NOTEBOOK, it does every lesson, and then drops the recordings that none used.
 """
 
 import argparse
 import hashlib
-import json
 import re
 import sys
 import tempfile
@@ -13,17 +12,19 @@ import time
 from pathlib import Path
 
 import nbformat
-from isolation import ROOT, isolated, lessons
+from isolation import build_sandbox, isolated, lessons
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from manifest import note_server
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
+from verify import verify
 
-from course_lib.models import local, recordings, weights
+from course_lib.models import recordings
 from course_lib.settings import CourseError
 
-MANIFEST = ROOT / "course_lib/recordings/manifest.json"
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 METADATA = {
     "kernelspec": {
         "display_name": "Python 3 (ipykernel)",
@@ -92,43 +93,37 @@ def refresh(path: Path, env: dict[str, str]) -> None:
     text = nbformat.writes(tidy(execute(path, env))) + "\n"
     if path.read_bytes() != before:
         raise CourseError(
-            "It was edited while it ran, so its outputs were not stored. Run this again."
+            "It was edited while it ran, so no outputs were stored. Run this again."
         )
     partial = path.with_name(f".{path.name}.part")
     partial.write_text(text, encoding="utf-8", newline="\n")
     partial.replace(path)
 
 
-def write_manifest() -> None:
-    if not (version := local.server_version()):
-        return  # nothing can have been recorded
-    earlier = (
-        json.loads(MANIFEST.read_text(encoding="utf-8"))["servers"]
-        if MANIFEST.exists()
-        else []
-    )
-    manifest = {
-        "format_version": 1,
-        "weights": weights.REPOSITORY,
-        "revision": weights.REVISION,
-        "quantisation": "Q8_0",
-        "gguf_sha256": local.GGUF_SHA256,
-        "template_sha256": template_hash(),
-        "servers": sorted({*earlier, f"Ollama {version}"}),
-    }
-    MANIFEST.parent.mkdir(exist_ok=True)
-    MANIFEST.write_text(
-        json.dumps(manifest, indent=2) + "\n", encoding="utf-8", newline="\n"
-    )
+def count_recordings() -> int:
+    return sum("reply" in entry for entry in recordings.Store(recordings.SHIPPED))
 
 
-def template_hash() -> str:
-    return hashlib.sha256(
-        local.MODELFILE.read_text(encoding="utf-8").split('"""')[1].encode()
-    ).hexdigest()
+def record(path: Path) -> None:
+    print(f"{path.name}: recording what is missing", flush=True)
+    before = count_recordings()
+    try:
+        execute(path, isolated(COURSE_MODEL="local", COURSE_RECORD="1"))
+    finally:
+        if count_recordings() > before:
+            note_server()
 
 
-def main(argv: list[str]) -> int:
+def replay(path: Path, used: str) -> None:
+    start = time.perf_counter()
+    with tempfile.TemporaryDirectory() as empty:
+        env = isolated(COURSE_MODEL="replay", COURSE_USED=used, COURSE_CACHE=empty)
+        refresh(path, env)
+    seconds = time.perf_counter() - start
+    print(f"{path.name}: replayed in {seconds:.0f} s, outputs stored", flush=True)
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python start.py record", description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path, metavar="NOTEBOOK")
     parser.add_argument(
@@ -136,40 +131,37 @@ def main(argv: list[str]) -> int:
         action="store_true",
         help="only refresh the outputs, which needs no model",
     )
+    parser.add_argument(
+        "--verify",
+        type=int,
+        metavar="N",
+        help="change nothing: ask N recorded requests again, and count the matches",
+    )
     options = parser.parse_args(argv)
     if missing := [str(path) for path in options.notebooks if not path.is_file()]:
         parser.error(f"no such notebook: {', '.join(missing)}")
+    if options.verify is not None and options.verify < 1:
+        parser.error("--verify needs a number from 1 up")
+    return options
+
+
+def main(argv: list[str]) -> int:
+    options = parse(argv)
+    if options.verify:
+        print(verify(options.verify))
+        return 0
+    build_sandbox()
     failed = False
-    with (
-        tempfile.TemporaryDirectory() as used,
-        tempfile.TemporaryDirectory() as empty_cache,
-    ):
+    with tempfile.TemporaryDirectory() as used:
         for path in options.notebooks or lessons():
             try:
                 if not options.replay:
-                    print(f"{path.name}: recording what is missing", flush=True)
-                    execute(path, isolated(COURSE_MODEL="local", COURSE_RECORD="1"))
-                    write_manifest()
-                start = time.perf_counter()
-                refresh(
-                    path,
-                    isolated(
-                        COURSE_MODEL="replay",
-                        COURSE_USED=used,
-                        COURSE_CACHE=empty_cache,
-                    ),
-                )
-                print(
-                    f"{path.name}: replayed in {time.perf_counter() - start:.0f} s, outputs stored",
-                    flush=True,
-                )
+                    record(path)
+                replay(path, used)
             except (CellExecutionError, DeadKernelError, CourseError) as error:
                 failed = True
-                print(
-                    f"{path.name} FAILED and is unchanged.",
-                    re.sub(r"\x1b\[[\d;]*m", "", str(error)),
-                    file=sys.stderr,
-                )
+                cause = COLOUR.sub("", str(error))
+                print(f"{path.name} FAILED and is unchanged.", cause, file=sys.stderr)
         if lessons() and not options.notebooks and not failed:
             print(f"Dropping {len(recordings.unused(Path(used)))} unused recordings.")
             recordings.prune(Path(used))
@@ -177,4 +169,7 @@ def main(argv: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except CourseError as error:
+        sys.exit(f"Error: {error}")

@@ -11,9 +11,11 @@ import pytest
 import record
 import run_tests
 from isolation import ROOT, isolated, lessons
+from manifest import MANIFEST, template_hash
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_lib.models import recordings, weights
+from course_engine.weights import REFERENCE
+from course_lib.models import recordings
 
 MACHINE_PATH = re.compile(
     r"(?<![\w./:])/(home|Users|root|opt|work|tmp|usr|var|private)/\w|\b[A-Z]:\\+Users|site-packages"
@@ -70,12 +72,12 @@ def test_recordings_fit_in_ten_megabytes():
 
 
 def test_manifest_names_the_model_that_is_installed_today():
-    manifest = json.loads(record.MANIFEST.read_text(encoding="utf-8"))
+    manifest = json.loads(MANIFEST.read_text(encoding="utf-8"))
     assert (manifest["weights"], manifest["revision"]) == (
-        weights.REPOSITORY,
-        weights.REVISION,
+        REFERENCE.repository,
+        REFERENCE.revision,
     )
-    assert manifest["template_sha256"] == record.template_hash(), (
+    assert manifest["template_sha256"] == template_hash(), (
         "a new template needs new recordings"
     )
 
