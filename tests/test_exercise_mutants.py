@@ -8,7 +8,7 @@ import pytest
 from mutants import mutants
 from test_exercises import each_exercise
 
-from course_lib.exercises import case, loops
+from course_lib.exercises import case, tracing
 from course_lib.exercises.grading import failures
 from course_lib.exercises.registry import EXERCISES, Exercise
 
@@ -59,7 +59,7 @@ def halvings(number):
 def test_a_weak_check_is_found_and_an_endless_mutant_stopped(
     number, unnoticed, monkeypatch
 ):
-    monkeypatch.setattr(loops, "PATIENCE", 0.01)
+    monkeypatch.setattr(tracing, "PATIENCE", 0.01)
     task = Exercise("halvings", halvings, "", [case(number, expect=halvings(number))])
     endless = "number = number // 2 => pass"
     assert (endless in survivors(task)) == unnoticed

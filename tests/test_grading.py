@@ -12,12 +12,12 @@ from course_lib.exercises import (
     case,
     check,
     hint,
-    loops,
     passes,
     require,
     scenario,
     solution,
     such_that,
+    tracing,
 )
 from course_lib.exercises.grading import grade
 from course_lib.exercises.registry import Exercise
@@ -99,6 +99,20 @@ def test_an_exception_can_be_expected():
     assert "raised TypeError" in told(abs, refuses)
 
 
+def test_a_slip_that_an_except_hides_is_shown_once():
+    def hides(x):
+        try:
+            return x.twice()
+        except Exception:
+            return 0
+
+    assert (
+        "returned 0; expected 6.\nAn except hid that it raised AttributeError: "
+        "'int' object has no attribute 'twice'\n    at your line: return x.twice()"
+    ) in told(hides, *TWICE)
+    assert told(lambda x: x.twice(), *TWICE).count("AttributeError") == 1
+
+
 def test_a_changed_argument_is_a_mistake_and_spoils_no_later_check():
     last = case([{"a": [1, 2]}], expect=2, why="")
     message = told(lambda items: items[0]["a"].pop(), last)
@@ -160,7 +174,7 @@ def swallows(x):
     "function", [spins, swallows, lambda x: sum(1 for _ in iter(int, 1))]
 )
 def test_an_endless_loop_is_stopped(function, monkeypatch, capsys):
-    monkeypatch.setattr(loops, "PATIENCE", 0.02)
+    monkeypatch.setattr(tracing, "PATIENCE", 0.02)
     tracer = sys.gettrace()
     message = told(function, *TWICE)
     assert "still looping" in message and len(message) < 1000
@@ -172,7 +186,7 @@ def test_a_slow_start_is_not_an_endless_loop(monkeypatch):
         time.sleep(0.03)
         return sum(2 for _ in range(x))
 
-    monkeypatch.setattr(loops, "PATIENCE", 0.01)
+    monkeypatch.setattr(tracing, "PATIENCE", 0.01)
     assert told(slow, *TWICE).startswith("All")
 
 

@@ -8,8 +8,8 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 from course_lib.exercises.cases import Case, ChangedArgument, Function, Mistake
-from course_lib.exercises.loops import Endless, loop_guard
 from course_lib.exercises.registry import Exercise
+from course_lib.exercises.tracing import Endless, watch
 
 WHY_NOT_CHANGE = "The caller still needs that as it was, so work on a copy."
 
@@ -62,12 +62,15 @@ def judge(function: Function, case: Case, exercise: Exercise) -> None:
 def attempt(function: Function, case: Case, exercise: Exercise) -> Failure | None:
     namespace = getattr(inspect.unwrap(function), "__globals__", None)
     printed = io.StringIO()
+    slips: list[BaseException] = []
     try:
-        with redirect_stdout(printed), loop_guard(namespace):
+        with redirect_stdout(printed), watch(namespace, slips):
             judge(function, case, exercise)
     except (Exception, Endless, SystemExit) as error:
         label = case.label.replace("{name}", exercise.name, 1)
         lines = [clip(label), explain(error, namespace)]
+        if slips and slips[0] is not error:
+            lines.append(f"An except hid that it {explain(slips[0], namespace)}")
         if printed.getvalue():
             lines += ["It printed:", clip(printed.getvalue().rstrip())]
         lines.append(WHY_NOT_CHANGE if isinstance(error, ChangedArgument) else case.why)

@@ -76,9 +76,10 @@ def call_on_copies(function: Function, *arguments: Any) -> Any:
     result = function(*copies)
     for before, after in zip(arguments, copies, strict=True):
         if before != after:
-            raise ChangedArgument(
-                f"changed the {type(before).__name__} that it was given, to {after!r}."
-            )
+            now = repr(after)
+            how = f"to {now}" if len(now) < 200 else "or something inside it"
+            kind = type(before).__name__
+            raise ChangedArgument(f"changed the {kind} that it was given, {how}.")
     return result
 
 

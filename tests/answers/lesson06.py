@@ -125,6 +125,11 @@ def counts_them_all(hits, limit):
     return re.sub(r"\(\d+", f"({len(hits)}", from_a_count(hits, limit))
 
 
+@wrong("write_observation", told="smallest")
+def one_left_out_goes_unsaid(hits, limit):
+    return from_a_count(hits if len(hits) > limit + 1 else hits[:limit], limit)
+
+
 @right("may_fetch")
 def with_hostname(url, hosts):
     parts = urlparse(url)

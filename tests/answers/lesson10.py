@@ -66,6 +66,14 @@ def guards_only_the_start(start, end):
     return with_isoformat(start, end)
 
 
+@wrong("days_between", told="has no attribute 'day'")
+def hides_its_own_slip(start, end):
+    try:
+        return f"{(date.fromisoformat(end) - date.fromisoformat(start)).day} days"
+    except Exception:
+        return "Write dates as YYYY-MM-DD."
+
+
 @right("is_trusted")
 def with_a_dot(url, domains):
     host = urlparse(url).hostname or ""

@@ -1,4 +1,4 @@
-"""Stop a learner's loop that will not end, so that it does not hang their kernel."""
+"""Watch a learner's code run: stop an endless loop, and note errors that it hides."""
 
 import math
 import sys
@@ -11,6 +11,9 @@ from typing import Any
 PATIENCE = 2.0  # seconds that a function may go on looping
 FREE_LAPS = 50  # the clock starts after these, so a slow import is not taken for a loop
 
+# Errors that usually come from a slip in the code, and not from its input.
+SLIPS = (NameError, AttributeError, TypeError, ImportError)
+
 
 class Endless(BaseException):
     """Not an Exception, so that a learner's `except Exception` lets it through."""
@@ -20,8 +23,8 @@ class Endless(BaseException):
 
 
 @contextmanager
-def loop_guard(namespace: object) -> Iterator[None]:
-    """Watch the code whose globals are `namespace`.
+def watch(namespace: object, slips: list[BaseException]) -> Iterator[None]:
+    """Watch the code whose globals are `namespace`, and put its first slip in `slips`.
 
     Tracing can do this on every platform and in any thread. Signals cannot.
     """
@@ -39,8 +42,12 @@ def loop_guard(namespace: object) -> Iterator[None]:
     def enter(frame: FrameType, *_: object) -> Any:
         previous = frame.f_lasti  # a generator resumes part-way
 
-        def step(frame: FrameType, event: str, _: object) -> Any:
+        def step(frame: FrameType, event: str, details: Any) -> Any:
             nonlocal previous
+            if event == "exception":
+                _, error, traceback = details
+                if isinstance(error, SLIPS) and not slips:
+                    slips.append(error.with_traceback(traceback))
             if event == "line":
                 if frame.f_lasti <= previous:  # a jump back, to the top of a loop
                     count_lap()
