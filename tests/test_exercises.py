@@ -12,6 +12,7 @@ from isolation import lessons
 
 from course_lib.exercises.cases import OURS
 from course_lib.exercises.grading import grade
+from course_lib.exercises.lesson04 import State
 from course_lib.exercises.registry import EXERCISES, lesson_files
 
 for path in lesson_files():
@@ -47,8 +48,10 @@ def checked_in(cell):
 
 
 @each_exercise
-def test_the_solution_passes(task):
-    result = grade(task.solution, task)
+def test_the_solution_passes_when_pasted(task):
+    names = {"State": State}  # the one name that a solution takes from its lesson
+    exec(task.source, names)
+    result = grade(names[task.name], task)
     assert result.passed, result.message
 
 

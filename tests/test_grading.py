@@ -110,7 +110,8 @@ def test_a_slip_that_an_except_hides_is_shown_once():
         "returned 0; expected 6.\nAn except hid that it raised AttributeError: "
         "'int' object has no attribute 'twice'\n    at your line: return x.twice()"
     ) in told(hides, *TWICE)
-    assert told(lambda x: x.twice(), *TWICE).count("AttributeError") == 1
+    unhidden = told(lambda x: x.twice(), *TWICE)
+    assert unhidden.count("AttributeError") == 1
 
 
 def test_a_changed_argument_is_a_mistake_and_spoils_no_later_check():
