@@ -159,4 +159,4 @@ def calculator(expression: str) -> str:
         raise ToolException(UNREADABLE) from None
 
 
-calculator.metadata = {"readOnlyHint": True}
+calculator.metadata = {"read_only": True}

@@ -57,7 +57,7 @@ class Documents:
             self._search,
             name="search",
             description="Search the user's documents, given a few keywords.",
-            metadata={"aids": "reading", "readOnlyHint": True},
+            metadata={"aids": "reading", "read_only": True},
         )
 
     def _search(self, query: str) -> str:

@@ -38,7 +38,7 @@ def python(code: str) -> str:
     return _clip(printed.removesuffix("\n")).rstrip()
 
 
-python.metadata = {"readOnlyHint": True}
+python.metadata = {"read_only": True}
 
 
 def _run(code: str) -> list[str]:

@@ -55,7 +55,7 @@ def web_search_tool(api_base_url: str | None = None, timeout: float = 20) -> Bas
             raise ToolException(f"The web search failed: {cause}.") from None
         return "\n\n".join(found[:RESULTS]) or "No results. Try other words."
 
-    web_search.metadata = {"aids": "reading", "readOnlyHint": True}
+    web_search.metadata = {"aids": "reading", "read_only": True, "stands_for": "search"}
     return web_search
 
 
