@@ -1,4 +1,7 @@
-"""Set the course up in .venv and open it in JupyterLab. Needs Python 3.11 or later, and nothing else."""
+"""Set the course up in .venv, and open your copy of the lessons in JupyterLab.
+
+Needs Python 3.11 or later, and nothing else.
+"""
 
 from __future__ import annotations
 
@@ -19,28 +22,36 @@ STAMP = VENV / "course-installed.json"
 LOCK, WHEELS = "requirements.lock", "wheels"
 
 COMMANDS = {
-    "lab": "open the first lesson (the default); further arguments go to JupyterLab",
-    "test": "run the tests, and every lesson under strict nbval; further arguments go to pytest",
+    "lab": "open your copy of the lessons (the default; see lab --help)",
+    "progress": "show which exercises you have solved, and what is next",
+    "test": "run the tests, and every lesson under nbval; arguments go to pytest",
     "bundle": "gather the wheels that --offline installs from (see bundle --help)",
-    "site": "build the lessons and docs as a static site in site/",
-    "record": "fill missing recordings and refresh the lessons' outputs (see record --help)",
-    "lock": f"bring {LOCK} into line with pyproject.toml; add --upgrade for the newest versions",
+    "site": "build the lessons, docs and slides as a static site in site/",
+    "pictures": "photograph the lessons' widgets, for the site and the slides",
+    "record": "fill missing recordings, and refresh outputs (see record --help)",
+    "lock": f"bring {LOCK} into line with pyproject.toml; --upgrade moves every pin",
     "install": "set up, and do nothing more",
 }
-SCRIPTS = {"test": "run_tests.py", "bundle": "bundle.py", "record": "record.py"}
-LAB_SETTINGS = {
-    "@jupyterlab/apputils-extension:notification": {
-        "fetchNews": "false",
-        "checkForUpdates": False,
-    },
-    "@jupyterlab/docmanager-extension:plugin": {
-        "defaultViewers": {"markdown": "Markdown Preview"}
-    },
+PROGRAMS = {
+    "lab": ["-m", "course_cli", "lab"],
+    "progress": ["-m", "course_cli", "progress"],
+    "test": ["scripts/run_tests.py"],
+    "bundle": ["scripts/bundle.py"],
+    "site": ["-m", "mkdocs", "build", "--strict"],
+    "pictures": ["scripts/widget_pictures.py"],
+    "record": ["scripts/record.py"],
+    "lock": [
+        *("-m", "uv", "pip", "compile", "pyproject.toml"),
+        *("--universal", "--all-extras", "--group=setup", "--python-version=3.11"),
+        *("--quiet", "--no-annotate", f"--output-file={LOCK}"),
+        "--custom-compile-command=python start.py lock",
+    ],
 }
+NEED_DEV = ("site", "pictures")
 
 
 def run(*command: str | Path, quiet: bool = False) -> int:
-    """Run a program to its end, and return its exit code. Ctrl-C is the program's to handle."""
+    """Run a program, and return its exit code. Ctrl-C is the program's to handle."""
     env = {
         "PYTHONUTF8": "1",
         **os.environ,
@@ -58,31 +69,23 @@ def run(*command: str | Path, quiet: bool = False) -> int:
         except KeyboardInterrupt:
             interrupted = True
     signal.signal(signal.SIGTERM, previous)
-    if child.returncode and (
-        interrupted or child.returncode in (-signal.SIGTERM, 128 + signal.SIGTERM)
-    ):
+    terminated = child.returncode in (-signal.SIGTERM, 128 + signal.SIGTERM)
+    if child.returncode and (interrupted or terminated):
         sys.exit(130)
     return child.returncode
 
 
 def venv_works() -> bool:
-    return (
-        PYTHON.exists()
-        and run(
-            PYTHON, "-c", "import sys; sys.exit(sys.version_info < (3, 11))", quiet=True
-        )
-        == 0
-    )
+    probe = "import sys; sys.exit(sys.version_info < (3, 11))"
+    return PYTHON.exists() and run(PYTHON, "-c", probe, quiet=True) == 0
 
 
 def fingerprint(unpinned: bool) -> str:
     """Changes when the dependencies do, or when the folder moves."""
-    texts = [
-        (ROOT / name).read_text(encoding="utf-8") for name in (LOCK, "pyproject.toml")
-    ]
-    return hashlib.sha256(
-        json.dumps([str(ROOT), unpinned, *texts]).encode()
-    ).hexdigest()
+    files = (ROOT / LOCK, ROOT / "pyproject.toml")
+    texts = [path.read_text(encoding="utf-8") for path in files]
+    state = json.dumps([str(ROOT), unpinned, *texts])
+    return hashlib.sha256(state.encode()).hexdigest()
 
 
 def read_stamp() -> dict:
@@ -93,32 +96,32 @@ def read_stamp() -> dict:
 
 
 def set_up(extras: set[str], offline: bool = False, unpinned: bool = False) -> None:
-    """Install unless the stamp says that it is done. The stamp is written last, so a broken install starts again."""
+    """Install, unless done. The stamp comes last, so a broken install starts again."""
     works = venv_works()
     stamp = read_stamp() if works else {}
-    if stamp.get("fingerprint") == fingerprint(unpinned) and extras <= set(
-        stamp["extras"]
-    ):
+    installed = set(stamp.get("extras", []))
+    if stamp.get("fingerprint") == fingerprint(unpinned) and extras <= installed:
         return
     if offline and not any((ROOT / WHEELS).glob("*.whl")):
         sys.exit(
-            f"--offline needs wheels in {ROOT / WHEELS}. Make them with `python start.py bundle` while online."
+            f"--offline needs wheels in {ROOT / WHEELS}. "
+            "Make them with `python start.py bundle` while online."
         )
     print(f"Setting up in {VENV}. This happens once.", flush=True)
     STAMP.unlink(missing_ok=True)
-    create: list[str | Path] = (
-        [PYTHON, "-m", "ensurepip"]
-        if works
-        else [sys.executable, "-m", "venv", "--clear", VENV]
-    )
-    if run(*create, quiet=works):
+    if works:
+        failed = run(PYTHON, "-m", "ensurepip", quiet=True)
+    else:
+        failed = run(sys.executable, "-m", "venv", "--clear", VENV)
+    if failed:
         sys.exit(
-            "Python could not make .venv. On Debian or Ubuntu, run `sudo apt install python3-venv` first."
+            "Python could not make .venv. "
+            "On Debian or Ubuntu, run `sudo apt install python3-venv` first."
         )
-    extras = extras | set(stamp.get("extras", []))
+    extras = extras | installed
     # After an interruption or a move, a package can look installed and not work.
     install(extras, offline, unpinned, afresh=works and stamp.get("root") != str(ROOT))
-    finish()
+    link_relatively()
     stamp = {
         "fingerprint": fingerprint(unpinned),
         "extras": sorted(extras),
@@ -128,89 +131,45 @@ def set_up(extras: set[str], offline: bool = False, unpinned: bool = False) -> N
 
 
 def install(extras: set[str], offline: bool, unpinned: bool, afresh: bool) -> None:
-    """Install with uv, which is several times quicker, or else with pip, which knows the user's mirror and proxy."""
+    """Install with uv, which is quicker, or else pip, which knows the user's mirror."""
     options = ["--upgrade"] if unpinned else ["--constraint", LOCK]
-    options += ["--no-index", "--find-links", WHEELS] if offline else []
-    pip: list[str | Path] = [
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "--disable-pip-version-check",
-        *options,
-    ]
-    pip += ["--ignore-installed"] if afresh else []
-    uv: list[str | Path] = [PYTHON, "-m", "uv", "pip", "install", *options]
-    uv += (["--reinstall"] if afresh else []) + (
-        [] if unpinned else ["--build-constraints", LOCK]
-    )
-    uv += [
-        "--compile-bytecode"
-    ]  # or the first lesson would wait for it, and every lesson where it cannot be saved
+    if offline:
+        options += ["--no-index", "--find-links", WHEELS]
+    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *options]
+    # Without bytecode the first lesson would wait, as would all where none is saved.
+    uv = [str(PYTHON), "-m", "uv", "pip", "install", "--compile-bytecode", *options]
+    if afresh:
+        pip.append("--ignore-installed")
+        uv.append("--reinstall")
+    if not unpinned:
+        uv += ["--build-constraints", LOCK]
     course = ["--editable", f".[{','.join(sorted(extras))}]"]
     if run(*pip, "--quiet", "uv") or (run(*uv, *course) and run(*pip, *course)):
         if offline:
             version = "{}.{}".format(*sys.version_info)
             sys.exit(
-                f"{WHEELS}/ lacks a package (see above). It needs a bundle for this system and Python {version}."
+                f"{WHEELS}/ lacks a package (see above). "
+                f"It needs a bundle for this system and Python {version}."
             )
         sys.exit(
-            "The install failed (see above). Check the connection and run this again, or see docs/setup.md."
+            "The install failed (see above). "
+            "Check the connection and run this again, or see docs/setup.md."
         )
 
 
-def finish() -> None:
-    # The installer wrote ROOT in UTF-8, which Python 3.11 reads in the locale's encoding. A relative path is ASCII.
+def link_relatively() -> None:
+    """The installer wrote ROOT in UTF-8, which Python 3.11 may read as another code."""
     for link in VENV.glob("[Ll]ib/**/site-packages/*react_course.pth"):
         link.write_text(os.path.relpath(ROOT, link.parent) + "\n", encoding="ascii")
-    overrides = VENV / "share/jupyter/lab/settings/overrides.json"
-    overrides.parent.mkdir(parents=True, exist_ok=True)
-    overrides.write_text(json.dumps(LAB_SETTINGS), encoding="utf-8")
-    if lessons():  # JupyterLab strips the styles from the outputs of a notebook that it does not trust
-        run(
-            PYTHON,
-            "-c",
-            "from nbformat.sign import TrustNotebookApp as App; App.launch_instance()",
-            *lessons(),
-            quiet=True,
-        )
-
-
-def lessons() -> list[str]:
-    return sorted(
-        f"notebooks/{path.name}" for path in ROOT.glob("notebooks/[0-9][0-9]_*.ipynb")
-    )
-
-
-def lock(python: Path, arguments: list[str]) -> int:
-    options = [
-        "--universal",
-        "--all-extras",
-        "--group",
-        "setup",
-        "--python-version",
-        "3.11",
-        "--quiet",
-    ]
-    options += [
-        "--no-annotate",
-        "--custom-compile-command",
-        "python start.py lock",
-        "--output-file",
-        LOCK,
-    ]
-    return run(
-        python, "-m", "uv", "pip", "compile", "pyproject.toml", *options, *arguments
-    )
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, str, list[str]]:
     """Our options, the command, and the arguments that are passed on to it."""
+    commands = "\n".join(f"  {name:9}{text}" for name, text in COMMANDS.items())
     parser = argparse.ArgumentParser(
         usage="python start.py [COMMAND] [options] [further arguments]",
         description=__doc__,
-        epilog="commands:\n"
-        + "\n".join(f"  {name:9}{text}" for name, text in COMMANDS.items()),
+        epilog=f"commands:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
         add_help=not COMMANDS.keys() & argv,
@@ -247,37 +206,21 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, str, list[str]]:
 
 
 def main(argv: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  (this file is the first thing that an old Python meets)
+    # This file is the first thing that an old Python meets.
+    if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(
-            f"The course needs Python 3.11 or later, and this is {sys.version.split()[0]}. See docs/setup.md."
+            "The course needs Python 3.11 or later, "
+            f"and this is {sys.version.split()[0]}. See docs/setup.md."
         )
     options, command, rest = parse(argv)
     python = Path(sys.executable) if options.current_env else PYTHON
-    # `lock` must work while the lock file and pyproject.toml disagree, when an install would fail.
+    # `lock` must work while it and pyproject.toml disagree, when an install would fail.
     if not options.current_env and not (command == "lock" and read_stamp()):
-        extras = {"test", *options.extra, *(["dev"] if command == "site" else [])}
+        extras = {"test", *options.extra}
+        if command in NEED_DEV:
+            extras.add("dev")
         set_up(extras, options.offline, options.unpinned)
-    if command == "lab":
-        from course_cli.lab_arguments import lab_arguments
-
-        print(
-            "Starting JupyterLab. If no browser opens, use the address below. Ctrl-C stops it.",
-            flush=True,
-        )
-        return run(
-            python,
-            "-m",
-            "jupyterlab",
-            *lab_arguments(min(lessons(), default="")),
-            *rest,
-        )
-    if command == "site":
-        return run(python, "-m", "mkdocs", "build", "--strict", *rest)
-    if command == "lock":
-        return lock(python, rest)
-    return (
-        run(python, f"scripts/{SCRIPTS[command]}", *rest) if command in SCRIPTS else 0
-    )
+    return 0 if command == "install" else run(python, *PROGRAMS[command], *rest)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Run the workshop's JupyterHub on loopback, with learners who log in and execute a lesson at once, in replay.
+"""Run the workshop's JupyterHub on loopback, with learners who replay a lesson at once.
 
-Needs Linux, root, the `hub` extra, configurable-http-proxy on PATH, and a Python that other users can run.
-It makes a temporary system account for each learner, and removes them at the end.
+Needs Linux, root, the `hub` extra, configurable-http-proxy on PATH, and a Python that
+other users can run. It makes a temporary system account for each learner, and removes
+them at the end.
 """
 
 import argparse
@@ -43,7 +44,7 @@ def wait_for(what: str, ready: Callable[[], object], seconds: float = 300) -> No
 
 
 def megabytes(processes: list[psutil.Process]) -> int:
-    """Proportional set size, in which a shared library is split between its users, so that the figures add up."""
+    """Proportional set size: a shared library is split, so that the figures add up."""
     return round(sum(process.memory_full_info().pss for process in processes) / 1e6)
 
 
@@ -122,18 +123,15 @@ class Learner:
         return time.perf_counter() - began
 
     def run_all(self, lesson: str) -> float:
-        """Start a kernel and execute the learner's own copy, cell by cell. The kernel stays, to be weighed."""
-        began, api, path = (
-            time.perf_counter(),
-            f"/user/{self.name}/api",
-            f"react-course/{lesson}",
-        )
+        """Execute the learner's own copy. The kernel stays, to be weighed."""
+        began = time.perf_counter()
+        api = f"/user/{self.name}/api"
         cells = (
-            self.http.get(f"{api}/contents/{path}")
+            self.http.get(f"{api}/contents/{lesson}")
             .raise_for_status()
             .json()["content"]["cells"]
         )
-        opened = {"path": path, "type": "notebook", "kernel": {"name": "python3"}}
+        opened = {"path": lesson, "type": "notebook", "kernel": {"name": "python3"}}
         kernel = (
             self.http.post(f"{api}/sessions", json=opened)
             .raise_for_status()
@@ -158,9 +156,8 @@ class Learner:
                 channel.send(json.dumps(request | {"channel": "shell"}, default=str))
                 reply = self.execute_reply(channel)
                 if reply["status"] != "ok":
-                    raise RuntimeError(
-                        f"{self.name}: {reply.get('ename')}: {reply.get('evalue')}\n{source}"
-                    )
+                    error = f"{reply.get('ename')}: {reply.get('evalue')}"
+                    raise RuntimeError(f"{self.name}: {error}\n{source}")
         return time.perf_counter() - began
 
     @staticmethod
@@ -247,12 +244,10 @@ def main() -> None:
     result = measure(options.learners, options.lesson)
     print("Learner  Log-in to ready  Run All   Memory")
     for number, row in enumerate(result["learners"], 1):
-        print(
-            f"{number:7} {row['log_in_seconds']:14} s {row['run_all_seconds']:6} s {row['megabytes']:5} MB"
-        )
-    print(
-        f"Hub and proxy: {result['hub_megabytes']} MB. A wrong password and a neighbour's token were refused."
-    )
+        log_in, run_all = row["log_in_seconds"], row["run_all_seconds"]
+        print(f"{number:7} {log_in:14} s {run_all:6} s {row['megabytes']:5} MB")
+    print(f"Hub and proxy: {result['hub_megabytes']} MB.")
+    print("A wrong password and a neighbour's token were refused.")
     if options.out:
         options.out.write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
 

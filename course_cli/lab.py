@@ -1,84 +1,134 @@
 """`react-course lab`."""
 
 import os
-import shutil
+from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from course_cli.common import json_option, say
-from course_cli.lab_arguments import lab_arguments
 
-PACKAGE = Path(__file__).parents[1] / "course_lib"
-LESSONS = (
-    PACKAGE / "lessons"
-    if (PACKAGE / "lessons").is_dir()
-    else PACKAGE.parent / "notebooks"
-)  # wheel, or checkout
+if TYPE_CHECKING:
+    from course_cli.desk.own_copy import Report
 
-
-def copy_lessons(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The files that were copied, and those left alone because they exist."""
-    copied, kept = list[Path](), list[Path]()
-    for source in sorted(LESSONS.rglob("*")):
-        name = source.relative_to(LESSONS)
-        if source.is_dir() or any(
-            part.startswith((".", "__pycache__")) for part in name.parts
-        ):
-            continue
-        if os.path.lexists(target := folder / name):
-            kept.append(target)
-            continue
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(
-            f".{target.name}.part"
-        )  # half a lesson would be kept for ever
-        copied.append(Path(shutil.copyfile(source, draft)).rename(target))
-    return copied, kept
+ROOT = Path(__file__).resolve().parents[1]
+IN_WHEEL = ROOT / "course_lib/lessons"
+LESSONS = IN_WHEEL if IN_WHEEL.is_dir() else ROOT / "notebooks"
+COPY = "react-lessons"
+SWITCHES = ("--no-browser", "--debug", "--expose-app-in-browser")
 
 
-@click.command(context_settings={"allow_extra_args": True})
-@click.argument(
-    "folder",
-    metavar="[DIR]",
-    default="react-lessons",
-    type=click.Path(file_okay=False, path_type=Path),
-)
+def default_folder() -> Path:
+    """The copy that we are in or beside, or else the one that belongs to a checkout."""
+    from course_cli.desk.own_copy import RECORD
+
+    here = Path.cwd().resolve()
+    for folder in (here, *here.parents):
+        if (folder / RECORD).exists():
+            return folder
+    if (here / COPY).is_dir() or LESSONS == IN_WHEEL:
+        return here / COPY
+    return LESSONS.parent / COPY
+
+
+def split(arguments: tuple[str, ...]) -> tuple[Path, list[str]]:
+    """The folder, and JupyterLab's options with their values."""
+    folders, options = [], []
+    wants_value = False
+    for argument in arguments:
+        is_option = argument.startswith("-")
+        if is_option or wants_value:
+            options.append(argument)
+        else:
+            folders.append(Path(argument).expanduser().resolve())
+        wants_value = is_option and "=" not in argument and argument not in SWITCHES
+    if len(folders) > 1:
+        raise click.UsageError("Give one folder. Put quotes round a name with spaces.")
+    folder = folders[0] if folders else default_folder()
+    if folder.is_file():
+        raise click.UsageError(f"{folder} is a file. Give a folder for your copy.")
+    if folder.is_relative_to(LESSONS) or folder == LESSONS.parent:
+        raise click.UsageError(f"{folder} is the course itself. Give another folder.")
+    return folder, options
+
+
+def work_elsewhere(folder: Path, old: Path | None) -> list[tuple[str, bytes]]:
+    from course_cli.desk.cells import lessons_in
+    from course_cli.desk.checkout import work_in_place
+
+    if old is None:
+        # Only the checkout's own copy: on a hub, these are the instructor's answers.
+        own = folder == LESSONS.parent / COPY
+        return list(work_in_place(LESSONS)) if own else []
+    for place in (old, old / COPY, old / "notebooks"):
+        if found := lessons_in(place):
+            return [(path.name, path.read_bytes()) for path in found]
+    raise click.UsageError(f"{old} holds no lessons.")
+
+
+def summary(report: "Report") -> str:
+    lines = [f"Your copy of the lessons is in {report.folder}."]
+    if report.updated:
+        lines.append(f"Files brought up to date: {len(report.updated)}.")
+    if report.answers:
+        lines.append(f"Answers carried over: {', '.join(report.answers)}.")
+    if report.earlier:
+        lines.append(f"Your old files are in {report.earlier}, unchanged.")
+    for path in report.unreadable:
+        lines.append(f"No answers were taken from {path}: it is not a valid notebook.")
+    for path in report.outdated:
+        lines.append(f"Kept your {path}. For the course's newer one, rename yours.")
+    return "\n".join(lines)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", metavar="[DIR] [JUPYTERLAB OPTIONS]", nargs=-1)
+@click.option("--no-open", is_flag=True, help="Do not start JupyterLab.")
 @click.option(
-    "--no-open", is_flag=True, help="Copy the lessons, and do not start JupyterLab."
+    "--from",
+    "old",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Bring in your answers from another copy or download of the course.",
 )
+@click.option("--hub", is_flag=True, help="Start as a JupyterHub user's server.")
 @json_option
-@click.pass_context
-def lab(context: click.Context, folder: Path, no_open: bool, as_json: bool) -> None:
-    """Copy the lessons to DIR, and open them in JupyterLab.
+def lab(
+    arguments: tuple[str, ...],
+    no_open: bool,
+    old: Path | None,
+    hub: bool,
+    as_json: bool,
+) -> None:
+    """Open your own copy of the lessons in JupyterLab.
 
-    DIR is react-lessons by default. No file is ever overwritten: delete a lesson to get it afresh. Arguments after
-    `DIR --` go to JupyterLab.
+    The copy is made in DIR, which is react-lessons by default. When the course has
+    changed, your answers move into the new lessons, and the old files are kept in
+    DIR/earlier. Delete a lesson to get it afresh.
     """
-    import nbformat
-    from nbformat.sign import NotebookNotary
+    from course_cli.desk.edition import edition
+    from course_cli.desk.own_copy import OwnCopy
 
-    from course_lib.settings import CourseError
-
-    if not (first := min(LESSONS.glob("*.ipynb"), default=None)):
-        raise CourseError(f"{LESSONS} holds no lessons. Install the course again.")
-    copied, kept = copy_lessons(folder := folder.expanduser().resolve())
-    notary = NotebookNotary()
-    for path in copied:
-        if (
-            path.suffix == ".ipynb"
-        ):  # JupyterLab strips the styles from the outputs of a notebook it does not trust
-            notary.sign(nbformat.read(path, nbformat.NO_CONVERT))
-    notary.store.close()
-    summary = (
-        f"Copied {len(copied)} files to {folder}, and left {len(kept)} as they were."
-    )
-    say({"folder": folder, "copied": copied, "kept": kept} if as_json else summary)
+    folder, options = split(arguments)
+    if no_open and options:
+        raise click.UsageError(f"{options[0]} is for JupyterLab, not for --no-open.")
+    report = OwnCopy(folder, edition(LESSONS)).refresh(work_elsewhere(folder, old))
+    say(asdict(report) if as_json else summary(report))
     if not no_open:
-        from jupyterlab.labapp import main
+        serve(folder, options, hub)
 
-        os.chdir(folder)
-        os.environ.setdefault(
-            "JUPYTER_PREFER_ENV_PATH", "1"
-        )  # the kernel that has the course installed
-        main(argv=[*lab_arguments(first.name), *context.args])
+
+def serve(folder: Path, options: list[str], hub: bool) -> None:
+    from course_cli.desk.server import desk_arguments, laptop_arguments
+
+    os.chdir(folder)
+    # This finds the kernel that has the course installed.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
+    ours = desk_arguments(folder) + ([] if hub else laptop_arguments())
+    if hub:
+        os.execvp("jupyterhub-singleuser", ["jupyterhub-singleuser", *ours, *options])
+    from jupyterlab.labapp import main
+
+    say("Starting JupyterLab. If no browser opens, use the address below.", err=True)
+    say("Your work is saved as you type. Ctrl-C stops JupyterLab.", err=True)
+    main(argv=[*ours, *options])

@@ -1,4 +1,7 @@
-"""The `react-course` command. Each command imports what it needs as it runs, so that `--help` answers at once."""
+"""The `react-course` command.
+
+Each command imports what it needs as it runs, so that `--help` answers at once.
+"""
 
 import atexit
 import gc
@@ -14,6 +17,7 @@ from course_cli.doctor import doctor
 from course_cli.evaluate import evaluate
 from course_cli.lab import lab
 from course_cli.local import local
+from course_cli.progress import progress
 
 
 class Commands(click.Group):
@@ -31,26 +35,24 @@ class Commands(click.Group):
             context.exit(2)
         except KeyboardInterrupt:
             say("\nInterrupted.", err=True)
-            os._exit(
-                130
-            )  # an ordinary exit would wait for the model calls that are still under way
+            # An ordinary exit would wait for the model calls that are under way.
+            os._exit(130)
 
 
 @click.group(
     cls=Commands,
-    commands=[ask, evaluate, doctor, lab, local],
+    commands=[ask, evaluate, doctor, lab, progress, local],
     context_settings={"max_content_width": 100},
 )
 @click.version_option(package_name="react-course")
 def main() -> None:
     """A course on ReAct agents, and its agents for your own work.
 
-    Exit codes: 0 done; 1 no answer, a model error or a failed check; 2 could not run; 130 interrupted.
+    Exit codes: 0 done; 1 no answer, a model error or a failed check; 2 could not run;
+    130 interrupted.
     """
-    atexit.register(
-        gc.freeze
-    )  # or Python spends a quarter of a replayed `ask` taking its modules apart
-    if hasattr(
-        sys.stdout, "reconfigure"
-    ):  # a terminal that lacks a character must not end the run
+    # Or Python spends a quarter of a replayed `ask` taking its modules apart.
+    atexit.register(gc.freeze)
+    # A terminal that lacks a character must not end the run.
+    if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
 from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.graph import END, START, MessagesState, StateGraph
 from PIL import Image
 from sweep import sweep
 
@@ -20,7 +21,6 @@ from course_lib import Atlas, Question, Run, build_agent, display, evaluate
 from course_lib.agents.run import Event
 from course_lib.display.terminal import format_event
 from course_lib.display.widgets import panel
-from course_lib.display.widgets.be_the_model import be_the_model
 from course_lib.evaluation.intervals import Rate
 from course_lib.models.scripted import ScriptedModel
 
@@ -130,7 +130,8 @@ def test_an_event_cannot_control_a_terminal_or_pose_as_another(text):
 
 
 def test_importing_the_displays_loads_nothing_heavy():
-    code = "import sys, course_lib.display; print({'matplotlib', 'langchain_core', 'IPython', 'numpy'} & {*sys.modules})"
+    heavy = {"matplotlib", "langchain_core", "IPython", "numpy"}
+    code = f"import sys, course_lib.display; print({heavy} & set(sys.modules))"
     assert (
         subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip()
         == "set()"
@@ -194,6 +195,29 @@ def test_a_diagram_is_mermaid_made_from_the_graph(agent):
     assert bundle["text/vnd.mermaid"].count("->") == len(agent.graph.get_graph().edges)
 
 
+@pytest.mark.parametrize(
+    ("choose", "targets"),
+    [
+        (lambda state: "tools" if state["messages"] else END, ["tools", "END"]),
+        (lambda state: state["next"], ["think", "act", "tools", "END"]),
+    ],
+)
+def test_a_choice_with_no_list_of_targets_is_drawn(choose, targets):
+    graph = StateGraph(MessagesState)
+    for name in ("think", "act", "tools"):
+        graph.add_node(name, lambda state: state)
+    graph.add_edge(START, "think")
+    graph.add_edge("think", "act")
+    graph.add_conditional_edges("act", choose)
+    graph.add_edge("tools", "think")
+    assert display.diagram(graph.compile()).text.splitlines() == [
+        "START --> think",
+        "think --> act",
+        *(f"act -.-> {target}" for target in targets),
+        "tools --> think",
+    ]
+
+
 def test_source_is_shown_as_text():
     def tagged():
         return "</pre><img>"
@@ -241,32 +265,3 @@ def test_the_sweep_finds_one_bad_combination_and_unescaped_text():
         sweep(panel(lambda text: text, text=""))
 
 
-def test_the_learner_can_be_the_model(atlas):
-    game = be_the_model(atlas)
-    question = game.controls["question"].value
-
-    def play(action):
-        game.controls["thought"].value, game.controls["action"].value = (
-            "Let me see.",
-            action,
-        )
-        game.controls["take_the_step"].click()
-        return text_of(game.output.value)
-
-    assert "Final Answer" not in play("banjo")
-    assert (
-        "Correction" in play("look around")
-        and game.controls["action"].value == "look around"
-    )
-    assert (
-        question.answer in play(f"search[{question.pages[0]}]")
-        and game.controls["action"].value == ""
-    )
-    assert "Right. Tool calls made: 1." in play(f"finish[{question.answer}]")
-    game.controls["start_again"].click()
-    assert f"Not right. The answer is {question.answer}" in play("finish[a guess]")
-    game.controls["start_again"].click()
-    game.controls["action"].value = "calculator[6 * 7]"
-    game.controls["action"]._handle_custom_msg({"event": "submit"}, [])  # the Enter key
-    assert "42" in text_of(game.output.value)
-    sweep(game)

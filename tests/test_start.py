@@ -1,4 +1,4 @@
-"""start.py's decisions, with the installer replaced; the real JupyterLab; and what tends to break on Windows."""
+"""start.py's decisions, the real JupyterLab, and what tends to break on Windows."""
 
 import json
 import os
@@ -29,7 +29,7 @@ NOT_UTF8 = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 @pytest.fixture
 def course(tmp_path, monkeypatch):
-    """An empty course, in which commands are noted and not run. Those that hold a word in `failing` fail."""
+    """An empty course, whose commands are only noted. A word in `failing` fails one."""
     root = tmp_path / "mes leçons"
     (root / ".venv").mkdir(parents=True)
     for name in ("pyproject.toml", start.LOCK):
@@ -101,6 +101,13 @@ def test_a_failing_test_run_fails(course):
     assert start.main(["test"]) == 1
 
 
+def test_start_opens_what_the_command_opens(course, monkeypatch):
+    commands = []
+    monkeypatch.setattr(start, "run", lambda *command: commands.append(command[1:]))
+    start.main(["--current-env", "--port=9"])
+    assert commands == [("-m", "course_cli", "lab", "--port=9")]
+
+
 def test_further_arguments_are_passed_on_and_a_typo_is_refused(capsys):
     options, command, rest = start.parse(["test", "-k", "lab", "--offline", "-x"])
     assert (options.offline, command, rest) == (True, "test", ["-k", "lab", "-x"])
@@ -130,10 +137,12 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_jupyterlab_serves_the_first_lesson_on_loopback_and_wants_its_token(tmp_path):
+def test_jupyterlab_serves_the_copy_on_loopback_and_wants_its_token(tmp_path):
     command = [
         sys.executable,
         ROOT / "start.py",
+        "lab",
+        tmp_path / "mine",
         "--current-env",
         "--no-browser",
         "--port=0",
@@ -149,11 +158,10 @@ def test_jupyterlab_serves_the_first_lesson_on_loopback_and_wants_its_token(tmp_
                 for line in lab.stderr
             )
             site, page, token = next(filter(None, addresses)).groups()
-            assert page == "/lab/tree/notebooks/00_start_here.ipynb"
-            lesson = f"{site}/api/contents/notebooks/00_start_here.ipynb"
-            while lab.poll() is None and not listening(
-                urlsplit(site).port
-            ):  # the address is printed first
+            assert page == "/lab"
+            lesson = f"{site}/api/contents/00_start_here.ipynb"
+            # The address is printed before the server listens.
+            while lab.poll() is None and not listening(urlsplit(site).port):
                 time.sleep(0.05)
             assert (
                 json.load(fetch(f"{lesson}?token={token}", timeout=60))["type"]
@@ -173,14 +181,15 @@ def test_a_venv_under_an_accented_path_works_in_any_locale(course):
         str(course.root), encoding="utf-8"
     )
     (course.root / "found.py").touch()
-    start.finish()
+    start.link_relatively()
     assert (
         subprocess.call([start.PYTHON, "-c", "import found"], env=os.environ | NOT_UTF8)
         == 0
     )
 
 
-# LC_ALL=C makes file names ASCII too, which they never are on Windows. So the accents and the locale are tried apart.
+# LC_ALL=C makes file names ASCII too, which they never are on Windows.
+# So the accents and the locale are tried apart.
 @pytest.mark.parametrize(
     ("name", "locale"),
     [("Zoë's leçons", {}), ("my lessons", NOT_UTF8)],

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def add_account(name: str, group: str) -> str:
-    """Return the new account's password. An account that exists is refused, and left as it is."""
+    """Return the new account's password. One that exists is refused, and left alone."""
     password = secrets.token_urlsafe(9)
     subprocess.run(["groupadd", "--force", group], check=True)
     subprocess.run(
@@ -31,9 +31,8 @@ def add_account(name: str, group: str) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="+", type=str.lower, metavar="NAME"
-    )  # JupyterHub lowers what is typed
+    # JupyterHub lowers the name that is typed.
+    parser.add_argument("names", nargs="+", type=str.lower, metavar="NAME")
     parser.add_argument(
         "--group",
         default="learners",

@@ -1,4 +1,7 @@
-"""Traces, tables, plots and diagrams. Each function returns a view, which a notebook shows as a cell's last line."""
+"""Traces, tables, plots and diagrams.
+
+Each function returns a view, which a notebook shows as a cell's last line.
+"""
 
 from course_lib.display.code import diagram, source
 from course_lib.display.findings import explain

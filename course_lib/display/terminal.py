@@ -14,7 +14,8 @@ LABELS = {
     "tool_result": "Observation",
     "stop": "Stopped",
 }
-# What could move the cursor, recolour or reorder a terminal's text, and half characters, which cannot be encoded.
+# What could move the cursor, recolour or reorder a terminal's text, and half
+# characters, which cannot be encoded.
 CONTROLS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )

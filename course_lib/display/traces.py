@@ -35,25 +35,33 @@ def folded(text: str) -> str:
         return escape(text)
     head = re.sub(r"\s\S{0,40}\Z", "", head)  # do not cut a word in two
     rest = text[len(head) :].strip()
-    summary = f'<summary style="cursor:pointer;opacity:0.75">… {len(rest):,} more characters</summary>'
+    more = f"… {len(rest):,} more characters"
+    summary = f'<summary style="cursor:pointer;opacity:0.75">{more}</summary>'
     return f"{escape(head)}<details>{summary}{escape(rest)}</details>"
+
+
+def row(event: Event) -> str:
+    colour = "red" if event.error else COLOUR.get(event.kind, "grey")
+    font = FONT.get(event.kind, "")
+    return (
+        f'<div style="{tint(colour)};display:flex;flex-wrap:wrap">'
+        f'<b style="width:7.8em">{escape(label(event))} </b>'
+        f'<div style="flex:1 1 16em;min-width:0;white-space:pre-wrap;{font}">'
+        f"{folded(event.text.strip())}</div></div>"
+    )
 
 
 def trace(events: Iterable[Event]) -> View:
     """Some events on their own, such as the first few of a run."""
     events = list(events)
-    html = "".join(
-        f'<div style="{tint("red" if event.error else COLOUR.get(event.kind, "grey"))};display:flex;flex-wrap:wrap">'
-        f'<b style="width:7.8em">{escape(label(event))} </b>'
-        f'<div style="flex:1 1 16em;min-width:0;white-space:pre-wrap;{FONT.get(event.kind, "")}">'
-        f"{folded(event.text.strip())}</div></div>"
-        for event in events
-    )
-    return View(html, "\n".join(map(format_event, events)))
+    return View("".join(map(row, events)), "\n".join(map(format_event, events)))
 
 
 def show(run: Run, thoughts: bool = True) -> View:
-    """A run's events, why it stopped and what it cost. `thoughts=False` leaves out Thoughts and reasoning."""
+    """A run's events, why it stopped and what it cost.
+
+    `thoughts=False` leaves out Thoughts and reasoning.
+    """
     usage = run.usage
     events = run.events if thoughts else run.without_thoughts()
     calls = f"{usage.model_calls} model call{'' if usage.model_calls == 1 else 's'}"
@@ -62,13 +70,14 @@ def show(run: Run, thoughts: bool = True) -> View:
 
 
 def side_by_side(**runs: Run | View) -> View:
-    """Runs, or other views, in titled columns. They stack when the window is narrow."""
+    """Runs, or other views, in titled columns. They stack in a narrow window."""
     views = {
         title: run if isinstance(run, View) else show(run)
         for title, run in runs.items()
     }
     columns = "".join(
-        f'<div style="flex:1 1 20em;min-width:0"><b style="font-size:110%">{escape(title)}</b>{view.html}</div>'
+        f'<div style="flex:1 1 20em;min-width:0">'
+        f'<b style="font-size:110%">{escape(title)}</b>{view.html}</div>'
         for title, view in views.items()
     )
     text = "\n\n".join(

@@ -1,7 +1,7 @@
-"""What every display is made of: HTML for a notebook, and the same content as plain text.
+"""What every display is made of: HTML for a notebook, and the same as plain text.
 
-Styles are inline, which is all that an untrusted notebook keeps. Text inherits the theme's colour, and backgrounds
-are translucent, so one rendering suits light and dark themes.
+Styles are inline, which is all that an untrusted notebook keeps. Text inherits the
+theme's colour, and backgrounds are translucent, so one rendering suits both themes.
 """
 
 import html
@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from course_lib.display.terminal import printable
 
-# Okabe and Ito's colours, which stay distinct under colour blindness, and a red. No meaning rests on colour alone.
+# Okabe and Ito's colours, which stay distinct under colour blindness, and a red.
+# No meaning rests on colour alone.
 COLOURS = {
     "blue": "#0072b2",
     "orange": "#e69f00",
@@ -34,11 +35,12 @@ class View:
 
     def _repr_html_(self) -> str:
         style = "line-height:1.5;overflow-wrap:break-word"
-        return f'<div class="mathjax_ignore tex2jax_ignore" style="{style}">{self.html}</div>'
+        no_maths = "mathjax_ignore tex2jax_ignore"
+        return f'<div class="{no_maths}" style="{style}">{self.html}</div>'
 
 
 def escape(text: object) -> str:
-    """Text as HTML that shows just that text. A `$` gets its own element, so two prices never make a formula."""
+    """Text as HTML. A `$` gets its own element, so two prices never make a formula."""
     return (
         html.escape(printable(text))
         .replace("$", "<span>$</span>")
@@ -49,7 +51,10 @@ def escape(text: object) -> str:
 def tint(colour: str) -> str:
     """The style of a box with a coloured edge."""
     edge = COLOURS[colour]
-    return f"border-left:4px solid {edge};background-color:{edge}20;border-radius:3px;padding:4px 10px;margin:3px 0"
+    return (
+        f"border-left:4px solid {edge};background-color:{edge}20;"
+        "border-radius:3px;padding:4px 10px;margin:3px 0"
+    )
 
 
 def note(text: object, colour: str = "grey") -> View:
@@ -61,7 +66,7 @@ def note(text: object, colour: str = "grey") -> View:
 
 
 def footnote(*parts: str) -> View:
-    """The small print under a result, such as the model that made it. Empty and repeated parts are left out."""
+    """The small print under a result. Empty and repeated parts are left out."""
     text = printable(" · ".join(dict.fromkeys(filter(None, parts))))
     return View(
         f'<div style="opacity:0.75;font-size:90%;margin:4px 0">{escape(text)}</div>',

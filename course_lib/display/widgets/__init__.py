@@ -1,4 +1,4 @@
-"""Interactive panels. `panel` wires controls to a function; each other file here is one lesson's panel."""
+"""Interactive panels. `panel` wires controls to a function."""
 
 from course_lib.display.widgets.base import Panel, panel
 
