@@ -263,5 +263,3 @@ def test_the_sweep_finds_one_bad_combination_and_unescaped_text():
         sweep(panel(lambda a, b: str(1 / (a + b - 6)), a=(1, 3), b=[1, 2, 3]))
     with pytest.raises(AssertionError, match="became HTML"):
         sweep(panel(lambda text: text, text=""))
-
-

@@ -35,7 +35,7 @@ def label(event: Event) -> str:
 
 
 def format_event(event: Event) -> str:
-    """One event under its label. Later lines are indented, so that a page cannot pose as another event."""
+    """One event under its label. Later lines are indented, so none poses as another."""
     return f"{label(event) + ':':<13}" + printable(event.text).strip().replace(
         "\n", "\n" + " " * 13
     )
