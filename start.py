@@ -122,6 +122,8 @@ def set_up(extras: set[str], offline: bool = False, unpinned: bool = False) -> N
     # After an interruption or a move, a package can look installed and not work.
     install(extras, offline, unpinned, afresh=works and stamp.get("root") != str(ROOT))
     link_relatively()
+    if run(PYTHON, "-m", "course_lib.tools.sandbox.build"):
+        print("The Python sandbox is not built. Its first use will try again.")
     stamp = {
         "fingerprint": fingerprint(unpinned),
         "extras": sorted(extras),

@@ -20,12 +20,13 @@ defaults:
 
 jobs:
   checks:
-    name: Lint, types, tests, browser and site
+    name: Lint, types, tests, browser, site and slides
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
         with:
+          fetch-depth: 0 # upgrades are tested from the first release's notebooks
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
