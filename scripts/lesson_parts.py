@@ -1,4 +1,4 @@
-"""The parts of a lesson as the site and the slides show them: with no kernel or script."""
+"""The parts of a lesson as the site and the slides show them, with no kernel."""
 
 import base64
 import functools
@@ -12,6 +12,7 @@ from course_lib.display.code import listing
 
 MERMAID = re.compile(r"^```mermaid\n(.*?)\n```", re.MULTILINE | re.DOTALL)
 PYTHON = re.compile(r"```python\n(.*?)\n?```\s*", re.DOTALL)
+COLUMN_GAP = re.compile(r"[^\s:]  +\S")
 LIST_AFTER_TEXT = re.compile(
     r"""
     ^( (?! [-*>|\s] | \d+\.\ ) .+ \n )   # a line of a paragraph
@@ -51,7 +52,9 @@ def diagram(mermaid: str) -> str:
     import mermaidx
 
     svg = mermaidx.render(mermaid).svg()
-    return picture(svg.encode(), "svg+xml", mermaid, "diagram")
+    width = float(re.findall(r'viewBox="\S+ \S+ (\S+)', svg)[0])
+    image = picture(svg.encode(), "svg+xml", mermaid, "diagram")
+    return f'<div class="drawing" style="--width:{width:.0f}px">{image}</div>'
 
 
 def widget(path: Path) -> str:
@@ -71,14 +74,13 @@ def output_html(output: NotebookNode) -> str:
     text = data.get("text/markdown") or plain
     if "text/markdown" in data and (code := PYTHON.fullmatch(text)):
         return listing(code[1]).html
-    return f"<pre>{html.escape(text)}</pre>" if text else ""
+    layout = "columns" if len(COLUMN_GAP.findall(text)) > 1 else "words"
+    return f'<pre class="{layout}">{html.escape(text)}</pre>' if text else ""
 
 
 def outputs_html(cell: NotebookNode) -> list[str]:
     """A cell's outputs, without the line of text that stands in for a widget."""
-    outputs = [
-        output
-        for output in cell.outputs
-        if not (tagged(cell, "widget") and set(output.get("data", ())) == {"text/plain"})
-    ]
+    outputs = cell.outputs
+    if tagged(cell, "widget"):
+        outputs = [o for o in outputs if set(o.get("data", ())) != {"text/plain"}]
     return list(filter(None, map(output_html, outputs)))

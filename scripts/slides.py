@@ -1,6 +1,6 @@
 """Slides for the three-hour workshop: the lessons, abridged, through sphinx-revealjs.
 
-A section gives its opening words, its diagrams, its last result and its exercises.
+A section gives its opening words, diagrams, tables, last result and exercises.
 """
 
 import io
@@ -14,6 +14,7 @@ from pathlib import Path
 import lesson_parts as parts
 import markdown
 import nbformat
+from bs4 import BeautifulSoup
 from mkdocs.exceptions import PluginError
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
@@ -32,7 +33,9 @@ PLANNED = re.compile(r"(?: notebooks/ | \|\ \[? ) (\d\d) (?: _ | : | \ · )", re
 HEADING = re.compile(r"^#{1,2} (.+)$", re.MULTILINE)
 HIDDEN = re.compile(r"<details>.*?</details>", re.DOTALL)
 EXERCISE = re.compile(r"^> \*\*Exercise.*(?:\n>.*)*", re.MULTILINE)
+TABLE = re.compile(r"(?:^\|.*\n?)+", re.MULTILINE)
 OPENING_WORDS = 25  # a section opens with whole paragraphs, until it has this many
+RESULT_WORDS = range(12, 220)  # fewer is a footnote, and more cannot be read on a wall
 HERE = Path(__file__).parent
 SETTINGS = {
     "project": "ReAct agents",
@@ -56,12 +59,18 @@ SETTINGS = {
 }
 
 
+@dataclass(frozen=True)
+class Exhibit:
+    html: str
+    lead: str = ""  # the paragraph that introduces it
+    is_result: bool = False
+
+
 @dataclass
 class Section:
     title: str
     prose: list[str] = field(default_factory=list)
-    # What may go on a slide, in order, as (kind, HTML).
-    exhibits: list[tuple[str, str]] = field(default_factory=list)
+    exhibits: list[Exhibit] = field(default_factory=list)
 
 
 def workshop_lessons(root: Path) -> list[Path]:
@@ -90,7 +99,7 @@ def sections(lesson: Path) -> list[Section]:
         if cell.cell_type == "markdown" and not parts.tagged(cell, "live"):
             read_prose(cell, found)
         elif index in pictures and pictures[index].exists():
-            found[-1].exhibits.append(("widget", parts.widget(pictures[index])))
+            found[-1].exhibits.append(Exhibit(parts.widget(pictures[index])))
         elif cell.cell_type == "code" and not parts.tagged(cell, "exercise"):
             read_result(cell, found[-1])
     return [section for section in found if section.title != "References"]
@@ -101,50 +110,60 @@ def read_prose(cell: NotebookNode, found: list[Section]) -> None:
         if position % 2:
             found.append(Section(piece))
         elif piece.strip():
-            exhibits = found[-1].exhibits
-            for code in parts.MERMAID.findall(piece):
-                exhibits.append(("diagram", parts.diagram(code)))
-            for statement in EXERCISE.findall(piece):
-                exhibits.append(("exercise", to_html(statement)))
+            visible = HIDDEN.sub("", piece)
+            found[-1].exhibits += [
+                *(Exhibit(to_html(table)) for table in TABLE.findall(visible)),
+                *(Exhibit(parts.diagram(c)) for c in parts.MERMAID.findall(visible)),
+                *(Exhibit(to_html(task)) for task in EXERCISE.findall(visible)),
+            ]
             found[-1].prose.append(parts.MERMAID.sub("", EXERCISE.sub("", piece)))
 
 
 def read_result(cell: NotebookNode, section: Section) -> None:
-    """A trace, table or plot, under the sentence that leads up to it."""
-    shown = [html for html in parts.outputs_html(cell) if not html.startswith("<pre>")]
-    if shown and 'class="highlight"' not in shown[0]:  # a listing suits no slide
-        kind = "diagram" if 'class="diagram"' in shown[0] else "result"
-        lead = paragraphs(section.prose[-1:])[-1:]
-        caption = to_html("".join(p for p in lead if p[0] not in "|#`-"))
-        result = f'<div class="result">{"".join(shown)}</div>'
-        section.exhibits.append((kind, f'<div class="lead">{caption}</div>{result}'))
+    """A trace, table, plot or reply. Code, and a cell that awaits an answer, are not."""
+    html = "".join(parts.outputs_html(cell))
+    shown = BeautifulSoup(html, "html.parser")
+    text = shown.get_text(" ")
+    if picture := shown.select_one(".drawing, .plot"):
+        html = str(picture)
+    elif len(text.split()) not in RESULT_WORDS:
+        return
+    elif shown.select(".highlight") or "Not started" in text:
+        return
+    lead = "".join(paragraphs(section.prose[-1:])[-1:])
+    is_result = not shown.select(".drawing")
+    section.exhibits.append(Exhibit(f'<div class="result">{html}</div>', lead, is_result))
 
 
 def paragraphs(prose: list[str]) -> list[str]:
-    """Without what the lesson hides until the learner has guessed."""
-    text = HIDDEN.sub("", "\n\n".join(prose))
-    return [block.strip() for block in re.split(r"\n\s*\n", text) if block.strip()]
+    """Without tables, subheadings, and what is hidden until the learner has guessed."""
+    text = TABLE.sub("", HIDDEN.sub("", "\n\n".join(prose)))
+    blocks = (block.strip() for block in re.split(r"\n\s*\n", text))
+    return [block for block in blocks if block and not block.startswith(("#", "**Next"))]
 
 
 def opening(section: Section) -> str:
+    """Taken from before the first code cell: later words speak of its output."""
     kept: list[str] = []
-    for block in paragraphs(section.prose):
+    for block in paragraphs(section.prose[:1]):
         enough = len(" ".join(kept).split()) >= OPENING_WORDS
         if enough and not kept[-1].endswith(":") and "minutes.**" not in block:
             break
-        if not block.startswith(("#", "**Next")):
-            kept.append(block)
-    return to_html("\n\n".join(kept))
+        kept.append(block)
+    return "\n\n".join(kept)
 
 
 def bodies(section: Section) -> Iterator[str]:
     """The HTML of each of a section's slides."""
-    results = [html for kind, html in section.exhibits if kind == "result"]
-    if words := opening(section):
-        yield words
-    for kind, html in section.exhibits:
-        if kind != "result" or html is results[-1]:
-            yield html
+    results = [exhibit for exhibit in section.exhibits if exhibit.is_result]
+    designed = [result for result in results if '<pre class="' not in result.html]
+    chosen = (designed or results)[-1:]
+    exhibits = [e for e in section.exhibits if not e.is_result or e in chosen]
+    words = opening(section)
+    if words and not (exhibits and exhibits[0].lead == words):
+        yield to_html(words)
+    for exhibit in exhibits:
+        yield f'<div class="lead">{to_html(exhibit.lead)}</div>{exhibit.html}'
 
 
 def slide(title: str, underline: str, html: str, notes: str = "") -> str:

@@ -53,7 +53,7 @@ def build(root, prose, picture=True):
         new_markdown_cell(f"# A Title\n\nWelcome.\n\n{prose}"),
         new_code_cell("print(reply)", outputs=[reply]),
         shown("text/markdown", "```python\nimport os\n```"),
-        shown("text/html", "<i>27/40</i>"),
+        shown("text/html", f"<i>{'27/40 ' * 12}</i>"),
         new_code_cell("our_answer", metadata={"tags": ["widget", "folded"]}),
     ]
     nbformat.write(new_notebook(cells=cells), root / "notebooks/00_a.ipynb")
