@@ -33,7 +33,7 @@ PRIVATE = [
     "JUPYTER_RUNTIME_DIR",
     "COURSE_CACHE",
 ]
-NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
+NOTEBOOK = "(window.jupyterapp?.shell.currentWidget)"
 PATIENCE = 300  # seconds
 
 

@@ -120,26 +120,32 @@ def read_prose(cell: NotebookNode, found: list[Section]) -> None:
 
 
 def read_result(cell: NotebookNode, section: Section) -> None:
-    """A trace, table, plot or reply. Code, and a cell that awaits an answer, are not."""
+    """Take a trace, table, plot or reply, but not code or a "Not started"."""
     html = "".join(parts.outputs_html(cell))
     shown = BeautifulSoup(html, "html.parser")
     text = shown.get_text(" ")
     if picture := shown.select_one(".drawing, .plot"):
         html = str(picture)
-    elif len(text.split()) not in RESULT_WORDS:
-        return
-    elif shown.select(".highlight") or "Not started" in text:
+    elif (
+        len(text.split()) not in RESULT_WORDS
+        or shown.select(".highlight")
+        or "Not started" in text
+    ):
         return
     lead = "".join(paragraphs(section.prose[-1:])[-1:])
     is_result = not shown.select(".drawing")
-    section.exhibits.append(Exhibit(f'<div class="result">{html}</div>', lead, is_result))
+    section.exhibits.append(
+        Exhibit(f'<div class="result">{html}</div>', lead, is_result)
+    )
 
 
 def paragraphs(prose: list[str]) -> list[str]:
     """Without tables, subheadings, and what is hidden until the learner has guessed."""
     text = TABLE.sub("", HIDDEN.sub("", "\n\n".join(prose)))
     blocks = (block.strip() for block in re.split(r"\n\s*\n", text))
-    return [block for block in blocks if block and not block.startswith(("#", "**Next"))]
+    return [
+        block for block in blocks if block and not block.startswith(("#", "**Next"))
+    ]
 
 
 def opening(section: Section) -> str:

@@ -73,4 +73,6 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: Any) -> None:
     server.contents_manager.register_pre_save_hook(drop_widgets)
+    # A line for each save would soon push the address out of the terminal.
+    server.log.addFilter(lambda record: "Saving file at" not in record.getMessage())
     stop_gently(server)

@@ -69,7 +69,7 @@
       app.commands.execute("notebook:run-all-above");
     };
     app.commands.execute("apputils:notify", {
-      message: "Welcome back. Python has started afresh, so no cell has run yet.",
+      message: `Python has started afresh, so no cell has run yet in ${panel.title.label}.`,
       type: "info",
       options: {
         autoClose: false,
@@ -128,7 +128,7 @@
       if (panel.sessionContext) await keepPlace(app, panel, memory);
     };
     app.shell.currentChanged.connect((_, { newValue }) => watch(newValue));
-    [...app.shell.widgets("main")].forEach(watch);
+    watch(app.shell.currentWidget);
 
     if (!lastLesson && window.innerWidth < NARROW) app.shell.collapseLeft();
     const config = document.getElementById("jupyter-config-data");
