@@ -14,7 +14,6 @@ from langchain_core.prompts import PromptTemplate
 from langgraph.errors import GraphRecursionError
 
 from course_lib.agents.kinds import build_agent
-from course_lib.agents.native import Native
 from course_lib.agents.run import Run
 from course_lib.models.providers import get_model
 
@@ -31,8 +30,8 @@ def prebuilt(
     instructions: str = "",
 ) -> Solver:
     """LangChain's `create_agent`. With `example`, it gets our own system prompt and all our worked examples."""
-    system, *examples = Native(
-        model, tools, remind=False, instructions=instructions
+    system, *examples = build_agent(
+        "native", model, tools, remind=False, instructions=instructions
     ).opening
     examples, label = (examples, "Question: ") if example else ([], "")
     errors = ToolErrorMiddleware(on_error=lambda error, request: str(error))

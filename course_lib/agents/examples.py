@@ -1,4 +1,4 @@
-"""Worked examples, sent as earlier turns of the conversation. Their facts are made up and belong to no task."""
+"""Worked examples, sent as earlier turns. Their facts are made up, and in no task."""
 
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ class Step(NamedTuple):
     input: str | dict[str, Any]  # the tool's one argument, or all of them by name
     observation: str
     tool: str = "search"
+    optional: bool = False  # left out if the agent has no tool of this name
 
 
 class Example(NamedTuple):
@@ -16,18 +17,6 @@ class Example(NamedTuple):
     closing: str  # the last Thought
     answer: str
 
-
-# For an agent with a tool for each sort of thing and no general search, the examples use such tools too.
-SORTS = {
-    "book": ["Salt Lanterns"],
-    "person": ["Ida Merrow", "Tom Askew", "Captain Roe", "Max Dunn"],
-    "school": ["Quill Academy"],
-    "lake": ["Lake Ombry"],
-    "ship": ["Osprey", "Petrel"],
-    "building": ["Wren Hall", "Rook Farm"],
-    "painting": ["Blue Orchard"],
-}
-SORT_OF = {name: sort for sort, names in SORTS.items() for name in names}
 
 EXAMPLES = [
     Example(
@@ -51,7 +40,8 @@ EXAMPLES = [
             Step(
                 "Its lake is Lake Ombry. Next: its length.",
                 "Lake Ombry",
-                "Lake Ombry is 40 metres deep and 12 miles long. It feeds the River Ash.",
+                "Lake Ombry is 40 metres deep and 12 miles long. "
+                "It feeds the River Ash.",
             ),
         ],
         "Its length is 12 miles. No steps left.",
@@ -73,7 +63,8 @@ EXAMPLES = [
         "How much heavier is the Petrel than the ship that Captain Roe commands?",
         [
             Step(
-                "Steps: Captain Roe, his ship, its weight, the Petrel, its weight, the difference.",
+                "Steps: Captain Roe, his ship, its weight, the Petrel, its weight, "
+                "the difference.",
                 "Captain Roe",
                 "Captain Roe lives in Hythe and commands the Osprey.",
             ),
@@ -92,6 +83,7 @@ EXAMPLES = [
                 "815 - 640",
                 "175",
                 "calculator",
+                optional=True,
             ),
         ],
         "The difference is 175 tons. No steps left.",
@@ -115,7 +107,8 @@ EXAMPLES = [
             Step(
                 "Steps: Blue Orchard, its owner, their home, its building year.",
                 "Blue Orchard",
-                "Blue Orchard was painted in 1921. Max Dunn owns it. It hangs in Tarn House.",
+                "Blue Orchard was painted in 1921. Max Dunn owns it. "
+                "It hangs in Tarn House.",
             ),
             Step(
                 "Its owner is Max Dunn. Next: their home.",

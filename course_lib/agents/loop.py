@@ -1,233 +1,439 @@
-"""The one loop, `decide → tools`, with every guard standing in it once. A kind of agent supplies `decide`."""
+"""The one loop: ask, read the reply, run its calls, and stop for a named reason.
+
+It knows nothing of any model or task. A kind of agent gives it a decider, from
+`deciders.py`, and what helps a small model comes as data, from `aids.py`.
+"""
 
 import operator
+import time
 from collections.abc import Callable, Sequence
-from itertools import islice, takewhile
-from typing import Annotated, TypedDict
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from functools import partial
+from hashlib import sha256
+from typing import Annotated, Any, TypedDict
+from uuid import uuid4
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
+from langchain_core.runnables import Runnable
+from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
+from langgraph.types import interrupt
+from pydantic import ValidationError
 
-from course_lib.agents import prompts
-from course_lib.agents.examples import Example
-from course_lib.agents.execution import execute, result_for
-from course_lib.agents.plan import loose_end
-from course_lib.agents.replies import Decision
-from course_lib.agents.run import Event, Messages, Run, notes
-from course_lib.agents.support import unsupported
-from course_lib.agents.vetting import accepted, fault, rejected
-from course_lib.models.failures import ModelFailure
-from course_lib.models.transports import REFERENCE
+from course_lib.agents import approval, awaiting, doubts, prompts
+from course_lib.agents.aids import Aids
+from course_lib.agents.approval import Ledger, Verdict
+from course_lib.agents.execution import (
+    caller,
+    check_not_stopped,
+    declares,
+    execute,
+    fault_in,
+    finish,
+    on_loop,
+    outcome_unknown,
+    result_for,
+)
+from course_lib.agents.replies import MALFORMED, Decision, as_message, vetted
+from course_lib.agents.run import (
+    Event,
+    Messages,
+    Run,
+    call_event,
+    last_notes,
+    latest,
+    note,
+    notes,
+    reasoning_of,
+    unanswered,
+)
+from course_lib.agents.shortening import Room
+from course_lib.agents.streaming import AnswerStream
+from course_lib.models.failures import MalformedCall, ModelFailure, TooLong, persist
 from course_lib.settings import CourseError
-from course_lib.tools.session import session
+from course_lib.tools.session import memory
 
 PATIENCE = 3  # unusable replies in a row, or repeats of one call, before the run ends
+TIMEOUT = 600  # seconds, for a plain ChatOpenAI, which would otherwise wait for ever
 STOPS = {
     "max_steps": "the step limit was reached",
     "repeating": "the model kept making the same call",
     "bad_output": f"{PATIENCE} replies in a row could not be used",
 }
+Decider = Callable[["Agent", Messages], Decision]
+OnEvent = Callable[[Event], object] | None
+OnToken = Callable[[str], object] | None
 
 
-class State(TypedDict):
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    decide: Decider
+    think: Decider | None = None  # if there is one, it comes before each decision
+
+
+class State(TypedDict, total=False):
     messages: Annotated[Messages, operator.add]
+    verdicts: Annotated[
+        dict[str, Verdict], operator.or_
+    ]  # a person's, by the call's id
 
 
+@dataclass
+class Trip:
+    """What lasts for one pass through the graph, and is never checkpointed."""
+
+    stream: AnswerStream | None = None  # if someone wants the answer as it comes
+    ledger: Ledger | None = None  # if a call could be reached a second time
+    room: Room | None = None  # if a request has been too long
+
+
+trip: ContextVar[Trip] = ContextVar("trip")
+
+
+@dataclass(eq=False, repr=False)
 class Agent:
-    think: Callable[..., Decision] | None = (
-        None  # a kind that defines it gets a `think` node before each decision
-    )
+    """`build_agent` makes one, and explains the options."""
 
-    def __init__(
-        self,
-        model: BaseChatModel,
-        tools: Sequence[BaseTool] = (),
-        max_steps: int = 10,
-        instructions: str = "",
-        examples: Sequence[Example] | None = None,
-        remind: bool = True,
-        check_support: bool = True,
-        check_plan: bool = True,
-        tool_timeout: float = 30,
-    ) -> None:
-        self.tools = {tool.name: tool for tool in tools}
-        self.max_steps, self.instructions, self.examples, self.remind = (
-            max_steps,
-            instructions,
-            examples,
-            remind,
-        )
-        self.check_support, self.check_plan, self.tool_timeout = (
-            check_support,
-            check_plan,
-            tool_timeout,
-        )
-        self.reference = getattr(model, "model_name", "") == REFERENCE
-        self.thinking = getattr(model, "reasoning_effort", None) not in (None, "none")
-        self.prepare(model)
-        graph, decide = StateGraph(State), "act" if self.think else "decide"
-        first = "think" if self.think else decide
+    kind: Kind
+    model: BaseChatModel
+    tools: dict[str, BaseTool]
+    aids: Aids
+    opening: Messages  # the system prompt, and any worked examples
+    instructions: str
+    max_steps: int
+    confirm: frozenset[str]
+    tool_timeout: float | None
+    max_result: int
+    checkpointer: BaseCheckpointSaver[Any] | None
+    needs_arun: bool = False  # a tool is tied to the caller's event loop
+    bound: dict[str, Runnable[Any, AIMessage]] = field(default_factory=dict)
+    refused: set[str] = field(default_factory=set)  # parameters, by the server
+    memories: dict[str, Any] = field(default_factory=dict)  # of waiting runs' tools
+
+    # The graph.
+
+    def __post_init__(self) -> None:
+        decide = "act" if self.kind.think else "decide"
+        first = "think" if self.kind.think else decide
+        graph = StateGraph(State)
         graph.add_edge(START, first)
-        if think := self.think:
-            graph.add_node(
-                "think",
-                lambda state: self.guard(think(state["messages"]), state["messages"]),
-            )
-            graph.add_conditional_edges(
-                "think", self.route, {"thought": "act", "retry": "think", "stop": END}
-            )
-        graph.add_node(
-            decide,
-            lambda state: self.guard(self.decide(state["messages"]), state["messages"]),
-        )
-        graph.add_conditional_edges(
-            decide, self.route, {"call": "tools", "retry": first, "stop": END}
-        )
-        graph.add_node("tools", self.use_tools)
-        graph.add_conditional_edges("tools", self.route, {"result": first, "stop": END})
-        self.graph = graph.compile()
-
-    def prepare(self, model: BaseChatModel) -> None:
-        """Write the prompt and bind the model."""
-        raise NotImplementedError
-
-    def decide(self, history: Messages) -> Decision:
-        """Ask the model for its next step."""
-        raise NotImplementedError
-
-    def guard(self, decision: Decision, history: Messages) -> State:
-        """Accept a decision, or send it back with the reason."""
-        problem = fault(decision, self.tools)
-        doubt = "" if problem or not decision.answer else self.doubt(decision, history)
-        if not (problem or doubt):
-            return {"messages": [accepted(decision, history)]}
-        correction = HumanMessage(
-            problem or doubt, response_metadata={"notes": {"correction": True}}
-        )
-        return {"messages": [rejected(decision, problem), correction]}
-
-    def doubt(self, decision: Decision, history: Messages) -> str:
-        """What to query in an answer. It is queried once between tool calls: a model that insists may know better."""
-        since_result = takewhile(
-            lambda message: message.type != "tool", reversed(history)
-        )
-        if (
-            not self.tools
-            or steps(history) + 1 >= self.max_steps
-            or any(notes(m).get("doubted") for m in since_result)
-        ):
-            return ""
-        thought = decision.thought or notes(decision.reply).get("reasoning", "")
-        if self.check_plan and (name := loose_end(history, thought)):
-            return prompts.LOOSE_END.format(name)
-        told = [
-            self.instructions,
-            *(
-                m.text
-                for m in history
-                if m.type != "ai" and not notes(m).get("correction")
-            ),
-        ]
-        if self.check_support and (
-            missing := unsupported(decision.answer or "", "\n".join(told))
-        ):
-            return prompts.UNSUPPORTED.format(", ".join(missing[:5]))
-        return ""
-
-    def use_tools(self, state: State) -> State:
-        *history, reply = state["messages"]
-        assert isinstance(reply, AIMessage)
-        results: Messages = []
-        for position, call in enumerate(reply.tool_calls):
-            if position in notes(reply)["broken"]:
-                result = result_for(call, prompts.BAD_JSON, error=True)
-            else:
-                result = execute(call, self.tools, self.tool_timeout)
-            # The same call with another result is no repeat: `lookup` moves on, and a failed tool may recover.
-            mark = repr(
-                (call["name"], sorted(call["args"].items()), result.text)
-            ).casefold()
-            repeats = sum(notes(message).get("mark") == mark for message in history)
-            notes(result).update(mark=mark, repeats=repeats)
-            if repeats:
-                advice = (
-                    prompts.FAILED_AGAIN if result.status == "error" else prompts.REPEAT
-                )
-                result.content = (
-                    f"{result.text}\n{advice if repeats == 1 else prompts.STUCK}"
-                )
-            results.append(result)
-        return {"messages": results}
-
-    def stop_reason(self, messages: Messages) -> str | None:
-        last = messages[-1]
-        if isinstance(last, AIMessage):
-            return "answered" if notes(last).get("answer") else None
-        recent = [
-            notes(step).get("unusable")
-            for step in islice(filter(is_step, reversed(messages)), PATIENCE)
-        ]
-        if len(recent) == PATIENCE and all(recent):
-            return "bad_output"
-        if notes(last).get("repeats", 0) >= PATIENCE:
-            return "repeating"
-        return "max_steps" if steps(messages) >= self.max_steps else None
+        onward = {"call": "tools", "ask": first, "stop": END}
+        if self.confirm:
+            onward["confirm"] = "approve"
+            graph.add_node("approve", self.approve)
+            graph.add_edge("approve", "tools")
+        if self.kind.think:
+            graph.add_node("think", partial(self.step, self.kind.think))
+            after_think = {"thought": "act", "ask": "think", "stop": END}
+            graph.add_conditional_edges("think", self.route, {**after_think})
+        graph.add_node(decide, partial(self.step, self.kind.decide))
+        graph.add_conditional_edges(decide, self.route, {**onward})
+        graph.add_node("tools", self.use_tool)
+        graph.add_conditional_edges("tools", self.route, {**onward})
+        self.saver = self.checkpointer or InMemorySaver()
+        self.graph = graph.compile(self.saver)
 
     def route(self, state: State) -> str:
-        last = state["messages"][-1]
-        if self.stop_reason(state["messages"]):
+        history = state["messages"]
+        if unanswered(history):
+            return "confirm" if self.to_confirm(state) else "call"
+        if self.stop_reason(history):
             return "stop"
-        if isinstance(last, AIMessage):
-            return "call" if last.tool_calls else "thought"
-        return "result" if isinstance(last, ToolMessage) else "retry"
+        return "thought" if history[-1].type == "ai" else "ask"
+
+    def stop_reason(self, history: Messages) -> str | None:
+        last = notes(history[-1])
+        if history[-1].type == "ai":
+            return "answered" if last.answer else None
+        so_far = last_notes(history, "ai")
+        if so_far.bad_replies >= PATIENCE:
+            return "bad_output"
+        if last.repeats >= PATIENCE:
+            return "repeating"
+        return "max_steps" if so_far.steps >= self.max_steps else None
+
+    # Asking the model.
+
+    def step(self, decider: Decider, state: State) -> State:
+        """Get one decision, and accept it or send it back with the reason."""
+        history = state["messages"]
+        decision = vetted(decider(self, history))
+        so_far = last_notes(history, "ai")
+        objection = decision.problem
+        can_retry = so_far.steps + 1 < self.max_steps
+        if decision.answer and not objection and self.has_checks and can_retry:
+            objection = doubts.about(decision, history, self.aids, self.instructions)
+        reply = as_message(decision, history, accepted=not objection)
+        if objection or decision.calls or decision.answer:
+            bad_replies = so_far.bad_replies + 1 if decision.problem else 0
+            note(reply, steps=so_far.steps + 1, bad_replies=bad_replies)
+        else:  # a Thought alone uses up no step
+            note(reply, steps=so_far.steps, bad_replies=so_far.bad_replies)
+        if not objection:
+            return {"messages": [reply]}
+        correction = HumanMessage(objection)
+        note(correction, correction=True)
+        return {"messages": [reply, correction]}
+
+    @property
+    def has_checks(self) -> bool:
+        return bool(self.tools) and (self.aids.check_support or self.aids.check_plan)
+
+    def ask(self, request: Messages, tools: bool = False, **options: Any) -> AIMessage:
+        """Send one request. If it is too long, shorten it and send it again."""
+        started, now = time.perf_counter(), trip.get(Trip())
+        try:
+            reply = self.send(
+                now.room.fit(request) if now.room else request, tools, options
+            )
+        except TooLong:
+            now.room = now.room or Room()
+            if not now.room.shrink(request):
+                raise
+            trip.set(now)
+            return self.ask(request, tools, **options)
+        except (MalformedCall, ValidationError):  # the latter: arguments not an object
+            reply = AIMessage("", response_metadata={"finish_reason": MALFORMED})
+        seconds = time.perf_counter() - started
+        note(reply, seconds=seconds, reasoning=reasoning_of(reply))
+        return reply
+
+    def send(
+        self, request: Messages, tools: bool, options: dict[str, Any]
+    ) -> AIMessage:
+        def attempt(left_out: frozenset[str]) -> AIMessage:
+            check_not_stopped()
+            key = repr((tools, options, sorted(left_out)))
+            if key not in self.bound:
+                self.bound[key] = self.bind(tools, options, left_out)
+            model, stream = self.bound[key], trip.get(Trip()).stream
+            if stream and stream.is_live and "tool_choice" not in options:  # no Thought
+                return stream.follow(model.stream(request), offered_tools=tools)
+            if caller.get().loop:
+                return finish(on_loop(model.ainvoke(request)))
+            return model.invoke(request)
+
+        if hasattr(self.model, "aids"):  # ours, which retries by itself
+            return attempt(frozenset())
+        return persist(attempt, self.model, [*options, "temperature"], self.refused)
+
+    def bind(
+        self, tools: bool, options: dict[str, Any], left_out: frozenset[str]
+    ) -> Runnable[Any, AIMessage]:
+        model = self.model
+        options = {name: options[name] for name in options.keys() - left_out}
+        if "temperature" in left_out:
+            model = model.model_copy(update={"temperature": None})
+        if hasattr(model, "root_client") and not getattr(model, "request_timeout", 0):
+            options["timeout"] = TIMEOUT
+        choice = options.pop("tool_choice", None)
+        if not (tools and self.tools):
+            return model.bind(**options)
+        offered = model.bind_tools(list(self.tools.values()), tool_choice=choice)
+        return offered.bind(**options)
+
+    # Running the calls.
+
+    def to_confirm(self, state: State) -> list[ToolCall]:
+        """If the next call needs a person's word, all the reply's calls that do."""
+        history, verdicts = state["messages"], state.get("verdicts", {})
+        calls = unanswered(history)
+        named = [call for call in calls if call["name"] in self.confirm]
+        undecided = [call for call in named if call["id"] not in verdicts]
+        if calls[0] in undecided and not self.settled(calls[0], history):
+            return undecided
+        return []
+
+    def approve(self, state: State) -> State:
+        return {"verdicts": interrupt(self.to_confirm(state))}
+
+    def use_tool(self, state: State) -> State:
+        """Give the next call its result. One at a time, so that each is saved."""
+        check_not_stopped()
+        history = state["messages"]
+        call = unanswered(history)[0]
+        run = partial(
+            execute, tools=self.tools, timeout=self.tool_timeout, limit=self.max_result
+        )
+        result = self.settled(call, history)
+        if not result and (ledger := trip.get(Trip()).ledger):
+            verdict = state.get("verdicts", {}).get(call["id"] or "")
+            result = ledger.run_once(call, verdict, run)
+        result = result or run(call)
+        self.count_repeats(call, result, history)
+        return {"messages": [result]}
+
+    def settled(self, call: ToolCall, history: Messages) -> ToolMessage | None:
+        """The result of the next call, if it must not be run."""
+        if call["id"] in last_notes(history, "ai").broken:
+            return result_for(call, prompts.BAD_JSON, error=True)
+        if problem := fault_in(call, self.tools):
+            return result_for(call, problem, error=True)
+        if call["name"] in last_notes(history, "tool").unsure_tools:
+            cause = f"This was not run, as {call['name']} did not finish before."
+            return outcome_unknown(call, cause)
+        if self.aids.mind_repeats and not self.is_repeatable(call):
+            return doubts.just_done(call, history)
+        return None
+
+    def is_repeatable(self, call: ToolCall) -> bool:
+        tool = self.tools.get(call["name"])
+        return tool is not None and declares(tool, "repeatable")
+
+    def count_repeats(
+        self, call: ToolCall, result: ToolMessage, history: Messages
+    ) -> None:
+        """A call with a new result is no repeat: a page moves on, a server recovers."""
+        same = repr((call["name"], sorted(call["args"].items()), result.text))
+        mark = sha256(same.casefold().encode()).hexdigest()[:12]
+        before, repeats = last_notes(history, "tool"), 0
+        if self.aids.mind_repeats:
+            repeats = sum(notes(message).mark == mark for message in latest(history))
+            doubts.advise(result, repeats)
+        elif before.mark == mark and not self.is_repeatable(call):
+            repeats = before.repeats + 1
+        unsure = {*before.unsure_tools, *notes(result).unsure_tools}
+        note(result, mark=mark, repeats=repeats, unsure_tools=sorted(unsure))
+
+    # A whole run.
 
     def run(
-        self, question: str, on_event: Callable[[Event], object] | None = None
+        self,
+        question: str,
+        on_event: OnEvent = None,
+        *,
+        after: Run | None = None,
+        on_token: OnToken = None,
     ) -> Run:
-        """Answer one question. `on_event` hears of each event as it happens."""
+        """Answer a question, which may go on from an earlier run.
+
+        `on_event` hears of each event as it happens, and `on_token` of each piece of
+        the answer.
+        """
         if not isinstance(question, str) or not question.strip():
             raise CourseError(
-                "The question must be a string with some text in it. For a Question, pass its .text."
+                "The question must be a string with some text in it. "
+                "For a Question, pass its .text."
             )
-        messages: Messages = []
-        limit = 3 * self.max_steps + 2  # a backstop: `route` stops the loop first
+        if after is not None and not isinstance(after, Run):
+            raise CourseError(f"after= takes a Run, not {type(after).__name__}.")
+        earlier = [*after.earlier, *after.messages] if after else []
+        if unanswered(earlier):
+            raise CourseError("That run is still waiting. Resume it first.")
+        start = {"messages": [*earlier, HumanMessage(question)]}
+        return self.drive(start, uuid4().hex, len(earlier), on_event, on_token)
+
+    __call__ = run
+
+    def resume(
+        self,
+        run: Run,
+        approve: bool | Sequence[bool] | None = None,
+        *,
+        reason: str = "",
+        arguments: approval.Edits = None,
+        value: Any = None,
+        on_event: OnEvent = None,
+        on_token: OnToken = None,
+    ) -> Run:
+        """Approve, edit or decline the calls of a waiting run. Each runs at most once.
+
+        A tool that called `interrupt()` gets `value` back from it, or else True.
+        """
+        reply = approval.Reply(approve, reason, arguments, value)
+        return approval.resume(self, run, reply, on_event, on_token)
+
+    def load(self, id: str) -> Run:
+        """The run with this id, as the checkpointer last saw it."""
+        return approval.load(self, id)
+
+    async def arun(
+        self, question: str, on_event: OnEvent = None, **options: Any
+    ) -> Run:
+        """`run`, with the model, async tools and callbacks on the caller's loop."""
+        return await awaiting.carry(self.run, question, on_event=on_event, **options)
+
+    async def aresume(self, run: Run, approve: Any = None, **options: Any) -> Run:
+        return await awaiting.carry(self.resume, run, approve, **options)
+
+    def drive(
+        self, start: Any, thread: str, seen: int, on_event: OnEvent, on_token: OnToken
+    ) -> Run:
+        """Run the graph until it stops or waits, in a context of its own."""
+        return copy_context().run(self._drive, start, thread, seen, on_event, on_token)
+
+    def _drive(
+        self, start: Any, thread: str, seen: int, on_event: OnEvent, on_token: OnToken
+    ) -> Run:
+        if not caller.get().loop and self.needs_arun:
+            raise CourseError(
+                "These tools belong to an MCP session, which only answers on its own "
+                "event loop. Use `await agent.arun(...)` there."
+            )
+        durable = bool(self.checkpointer) or not isinstance(start, dict)
+        stream = AnswerStream(self, on_event, on_token) if on_token else None
+        on_event = stream.hear if stream else on_event
+        trip.set(Trip(stream, Ledger(self.saver, thread) if durable else None))
+        memory.set(self.memories.pop(thread, {}))
+        # Inside another graph, keep its tracing, but not its checkpoints.
+        outer = var_child_runnable_config.get() or {}
+        var_child_runnable_config.set({"callbacks": outer.get("callbacks")})
+        states = self.graph.stream(
+            start,
+            {"configurable": {"thread_id": thread}, "recursion_limit": 10**6},
+            stream_mode="values",
+            durability="sync" if durable else "exit",
+        )
+        state: Any = {"messages": []}
         try:
-            with session():
-                start: State = {"messages": [HumanMessage(question)]}
-                for state in self.graph.stream(
-                    start, {"recursion_limit": limit}, stream_mode="values"
-                ):
-                    new, messages = (
-                        state["messages"][len(messages) :],
-                        state["messages"],
-                    )
-                    if on_event:
-                        for event in Run(new, answer="").events:
-                            on_event(event)
-            reason = self.stop_reason(messages) or "max_steps"
-            run = Run(
-                messages,
-                notes(messages[-1]).get("answer"),
-                reason,
-                STOPS.get(reason, ""),
-            )
+            for state in states:
+                if on_event:
+                    for event in Run(state["messages"][seen:], answer="").events:
+                        on_event(event)
+                seen = len(state["messages"])
+            run = self.record(state, thread, state.get("__interrupt__", ()))
         except ModelFailure as failure:
-            run = Run(messages, None, "model_error", str(failure))
+            run = self.record(state, thread, ())
+            run.stop_reason, run.error = "model_error", str(failure)
+        finally:
+            states.close()  # type: ignore[attr-defined]
+            if "__interrupt__" in state:
+                self.memories[thread] = memory.get()
+            elif not durable:
+                self.saver.delete_thread(thread)
         if on_event and run.answer is None:
             on_event(run.events[-1])
         return run
 
-    __call__ = run
+    def record(self, state: State, thread: str, interrupts: Sequence[Any]) -> Run:
+        history = state["messages"]
+        own = latest(history)
+        run = Run(own, earlier=history[: -len(own)], id=thread)
+        if interrupts:
+            run.stop_reason, run.pause = "waiting", interrupts[0].id
+            calls = self.to_confirm(state)
+            run.error = "a call needs approval" if calls else str(interrupts[0].value)
+            run.pending = list(map(call_event, calls or unanswered(history)[:1]))
+        elif reason := self.stop_reason(history):
+            run.stop_reason, run.error = reason, STOPS.get(reason, "")
+            run.answer = notes(history[-1]).answer
+        else:
+            run.stop_reason, run.error = "waiting", "it was cut short; resume it"
+        return run
 
-
-def is_step(message: BaseMessage) -> bool:
-    """Whether a message is a reply that used up a step. A Thought alone does not."""
-    return isinstance(message, AIMessage) and bool(
-        message.tool_calls or "rejected" in notes(message)
-    )
-
-
-def steps(messages: Messages) -> int:
-    return sum(map(is_step, messages))
+    def describe(self) -> dict[str, Any]:
+        """All but the model that can change a run, as JSON's types."""
+        return {
+            "kind": self.kind.name,
+            "opening": [[message.type, message.text] for message in self.opening],
+            "aids": vars(self.aids),
+            "tools": {n: [t.description, t.args] for n, t in self.tools.items()},
+            "confirm": sorted(self.confirm),
+            "limits": [self.max_steps, self.tool_timeout, self.max_result],
+        }

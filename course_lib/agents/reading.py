@@ -1,4 +1,4 @@
-"""Worked examples for a search that takes keywords and returns passages, as `Documents` does. The facts are made up."""
+"""Worked examples for a keyword search that returns passages. The facts are made up."""
 
 from course_lib.agents.examples import Example, Step
 
@@ -22,12 +22,14 @@ READING = [
             Step(
                 "First I need the ship that carries the mail.",
                 "ship carries mail",
-                "[fleet.md, Petrel] The Petrel carries coal.\n\n[fleet.md, Osprey] The Osprey carries the mail.",
+                "[fleet.md, Petrel] The Petrel carries coal.\n\n[fleet.md, "
+                "Osprey] The Osprey carries the mail.",
             ),
             Step(
                 "The ship is the Osprey. Next I need the age of its captain.",
                 "Osprey captain age",
-                "[crew.txt] Tom Askew, 61, is captain of the Petrel. Ida Roe, 52, is captain of the Osprey.",
+                "[crew.txt] Tom Askew, 61, is captain of the Petrel. Ida Roe, 52, "
+                "is captain of the Osprey.",
             ),
         ],
         'A passage says "Ida Roe, 52, is captain of the Osprey".',

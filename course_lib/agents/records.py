@@ -1,4 +1,4 @@
-"""Worked examples for tools that take ids and return records, as a database or an API does. The facts are made up."""
+"""Worked examples for tools that take ids and return records. The facts are made up."""
 
 from course_lib.agents.examples import Example, Step
 
@@ -9,7 +9,8 @@ RECORDS = [
             Step(
                 "Steps: voyage V-204, its boat, its owner, their director.",
                 {"voyage_id": "V-204"},
-                '{"captain_id": "P-12", "boat_id": "BOAT-77", "days": 9, "port": "PORT-3"}',
+                '{"captain_id": "P-12", "boat_id": "BOAT-77", "days": 9, '
+                '"port": "PORT-3"}',
                 "voyage",
             ),
             Step(
@@ -47,7 +48,8 @@ RECORDS = [
             Step(
                 "Steps: voyage V-310, its captain, their age.",
                 {"voyage_id": "V-310"},
-                '{"captain_id": "P-48", "boat_id": "BOAT-20", "days": 4, "port": "PORT-6"}',
+                '{"captain_id": "P-48", "boat_id": "BOAT-20", "days": 4, '
+                '"port": "PORT-6"}',
                 "voyage",
             ),
             Step(
@@ -66,11 +68,13 @@ RECORDS = [
             Step(
                 "Steps: voyage V-118, its boat, its cost, the total.",
                 {"voyage_id": "V-118"},
-                '{"captain_id": "P-7", "boat_id": "BOAT-59", "days": 6, "port": "PORT-3"}',
+                '{"captain_id": "P-7", "boat_id": "BOAT-59", "days": 6, '
+                '"port": "PORT-3"}',
                 "voyage",
             ),
             Step(
-                "It takes 6 days, and its boat is BOAT-59. Next: get that boat, for its cost.",
+                "It takes 6 days, and its boat is BOAT-59. Next: get that boat, "
+                "for its cost.",
                 {"boat_id": "BOAT-59"},
                 '{"name": "Petrel", "daily_cost": 450, "owner_id": "O-2"}',
                 "boat",
@@ -80,6 +84,7 @@ RECORDS = [
                 "6 * 450",
                 "2700",
                 "calculator",
+                optional=True,
             ),
         ],
         "The total is 2700. No steps left.",

@@ -1,4 +1,4 @@
-"""A scripted model, for unit tests and exercise checks. It never supplies a lesson's result."""
+"""A scripted model, for tests and exercise checks. It supplies no lesson's result."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,10 @@ from langchain_core.runnables import Runnable
 
 
 class ScriptedModel(BaseChatModel):
-    """Gives its replies in order, then repeats the last. `requests` and `options` keep what each call was sent."""
+    """Gives its replies in order, then repeats the last.
+
+    `requests` and `options` keep what each call was sent.
+    """
 
     replies: list[AIMessage]
     requests: list[list[BaseMessage]] = []
@@ -38,9 +41,8 @@ class ScriptedModel(BaseChatModel):
         run_manager: Any = None,
         **options: Any,
     ) -> Any:
-        reply = self.replies[min(len(self.requests), len(self.replies) - 1)].model_copy(
-            deep=True
-        )
+        position = min(len(self.requests), len(self.replies) - 1)
+        reply = self.replies[position].model_copy(deep=True)
         reply.response_metadata |= {
             "model_name": "scripted model",
             "system_fingerprint": "scripted",

@@ -1,4 +1,4 @@
-"""A set of titled pages, with the two tools of the ReAct paper: `search` opens a page and `lookup` reads on in it."""
+"""Titled pages, with the ReAct paper's tools: `search` opens one, `lookup` reads on."""
 
 import re
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ def plain(text: str) -> str:
 
 
 class Pages(dict[str, str]):
-    """Titles and their text. The index is built at the first search, so make a new `Pages` to change a page."""
+    """Titles and their text. The index is built once, so make a new one to edit."""
 
     def __init__(self, pages: Mapping[str, str]) -> None:
         super().__init__(pages)
@@ -31,11 +31,13 @@ class Pages(dict[str, str]):
             self._search,
             name="search",
             description="Open the encyclopedia page about one thing, given its name.",
+            metadata={"aids": "look-up", "read_only": True},
         )
         self.lookup: BaseTool = StructuredTool.from_function(
             self._lookup,
             name="lookup",
             description="Read the next sentence with a keyword on the open page.",
+            metadata={"read_only": True, "repeatable": True},
         )
 
     @staticmethod
@@ -68,7 +70,7 @@ class Pages(dict[str, str]):
         return {plain(title): title for title in reversed(self.titles)}
 
     def ranked(self, query: str, k: int = 5) -> list[str]:
-        """The titles of the pages that best match a query, by BM25. Ties keep the pages' order on every platform."""
+        """The titles that best match a query, by BM25. Ties keep the pages' order."""
         if not self or not (terms := self._terms([query], False)[0]):
             return []
         scores = self._index.get_scores(terms).round(3)
@@ -79,7 +81,7 @@ class Pages(dict[str, str]):
         ]
 
     def find(self, query: str) -> str | None:
-        """The page that a query names: exactly, misspelt, among other words, or by a part that no other title has."""
+        """The page that a query names: exactly, misspelt, among words, or in part."""
         name = plain(query)
         if name in self._by_name:
             return self._by_name[name]
@@ -118,5 +120,6 @@ class Pages(dict[str, str]):
         ]
         shown[word] = position = shown.get(word, 0) + 1
         if position > len(found):
-            return f"[{title}] No {'more ' if found else ''}sentences mention {keyword!r}. Search for another page."
+            none = "No more sentences" if found else "No sentences"
+            return f"[{title}] {none} mention {keyword!r}. Search for another page."
         return f"[{title}] ({position} of {len(found)}) {found[position - 1]}"
