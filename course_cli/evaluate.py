@@ -16,7 +16,7 @@ from course_cli.options import COUNT, FILE, TASKS, agent_options
 @click.option(
     "--questions",
     type=FILE,
-    help="Your own: CSV or JSON Lines, with a question and an answer in each row.",
+    help="Your own: a file with a question and an answer in each row.",
 )
 @click.option(
     "-n",
@@ -27,7 +27,9 @@ from course_cli.options import COUNT, FILE, TASKS, agent_options
 @click.option("--seed", type=int, help="Draw other built-in questions.")
 @agent_options
 @click.option(
-    "--workers", type=COUNT, help="Questions at a time. [default: COURSE_WORKERS, or 4]"
+    "--workers",
+    type=COUNT,
+    help="Questions at a time. [default: COURSE_WORKERS, or 4, or the local batch]",
 )
 @click.option(
     "--max-calls",
@@ -35,80 +37,70 @@ from course_cli.options import COUNT, FILE, TASKS, agent_options
     help="The cap on paid calls. [default: two for each step allowed]",
 )
 @click.option(
-    "--csv", "table", type=FILE, help="Write a row for each question to this file."
+    "--judge", metavar="MODEL", help="Have this model settle the undecided answers."
 )
 @click.option(
-    "--fresh",
-    is_flag=True,
-    help="Forget an earlier run with these settings, and start again.",
+    "--csv", "table", type=FILE, help="Write a row for each question to this file."
+)
+@click.option("--log", type=FILE, help="Keep the runs here. [default: in the cache]")
+@click.option(
+    "--fresh", is_flag=True, help="Run these questions again. No saved run is deleted."
 )
 def evaluate(
     table: Path | None,
+    log: Path | None,
     workers: int | None,
     max_calls: int | None,
+    judge: str | None,
     fresh: bool,
     as_json: bool,
     **choices: Any,
 ) -> None:
     """Score one agent on one task.
 
-    Each finished question is saved at once. After Ctrl-C or a crash, the same command carries on.
+    Each finished question is saved at once. After Ctrl-C or a crash, the same command
+    carries on.
     """
-    if choices["questions"] and (choices["task"] or choices["seed"] is not None):
+    questions = choices["questions"]
+    if questions and (choices["task"] or choices["seed"] is not None):
         raise click.UsageError(
-            "--task and --seed choose built-in questions, so they cannot go with --questions."
+            "--task and --seed choose built-in questions, so they cannot go with"
+            " --questions."
         )
-    if table and not table.parent.is_dir():
-        raise click.UsageError(f"Cannot write {table}: there is no such folder.")
-    if (
-        table
-        and choices["questions"]
-        and table.resolve() == choices["questions"].resolve()
-    ):
-        raise click.UsageError(
-            "--csv would overwrite your questions. Choose another file."
-        )
+    if table:
+        check_table(table, {"questions": questions, "log": log})
+    from course_cli import scoring
     from course_cli.jobs import Job
-    from course_lib.evaluation.export import rows, write_csv
+    from course_lib.evaluation.export import write_csv
 
     with redirect_stdout(sys.stderr):
         job = Job(**choices)
-        results = job.evaluate(workers, max_calls, fresh)
+        results, log = scoring.score(job, log, workers, max_calls, judge, fresh)
+    if not as_json:  # first, so that a table that cannot be written hides no score
+        say(scoring.as_text(results))
     if table:
         write_csv(results, table)
-    accuracy, errors = (
-        results.accuracy,
-        [run.error for run in results.runs if run.stop_reason == "model_error"],
-    )
     if as_json:
-        score = {
-            name: getattr(accuracy, name)
-            for name in ("hits", "total", "value", "low", "high")
-        }
-        facts = {
-            name: getattr(results, name)
-            for name in ("name", "source", "calls", "input_tokens", "output_tokens")
-        }
-        say(
-            facts
-            | {
-                "accuracy": score,
-                "model_errors": len(errors),
-                "log": job.log,
-                "outcomes": rows(results),
-            }
-        )
-    else:
-        say(repr(results))
-        if len(by_hops := results.by_hops()) > 1:
-            say("\n".join(f"  hops {hops}: {share}" for hops, share in by_hops.items()))
-        tokens = (
-            f"{results.input_tokens:.0f} tokens in, {results.output_tokens:.0f} out"
-        )
-        say(f"Each question: {results.calls:.1f} calls, {tokens}")
-    if errors:
-        say(
-            f"Model errors, counted as wrong: {len(errors)}. Run this again to retry them.\n{errors[0]}",
-            err=True,
-        )
-    sys.exit(bool(errors))
+        say(scoring.as_object(results, log))
+    if results.undecided and not judge:
+        say("To have a model settle the undecided, add --judge MODEL.", err=True)
+    if broken := results.broken:
+        advice = f"Model errors: {len(broken)}. Run this again to retry them."
+        say(f"{advice}\n{broken[0].run.error}", err=True)
+    sys.exit(bool(results.broken))
+
+
+def check_table(table: Path, others: dict[str, Path | None]) -> None:
+    if not table.parent.is_dir():
+        raise click.UsageError(f"Cannot write {table}: there is no such folder.")
+    for name, other in others.items():
+        if other and is_same_file(table, other):
+            raise click.UsageError(
+                f"--csv would overwrite your {name}. Choose another file."
+            )
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return one.resolve() == other.resolve()

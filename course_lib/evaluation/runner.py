@@ -1,23 +1,37 @@
 """Run any `question → Run` callable over a list of questions, and score it."""
 
-import json
+import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from threading import Lock
+from uuid import uuid4
 
-from langchain_core.messages import messages_from_dict, messages_to_dict
+from langchain_core.language_models import BaseChatModel
 from tqdm import tqdm
 
 from course_lib.agents.run import Run
+from course_lib.evaluation.budget import Budget
+from course_lib.evaluation.judging import ask_judge, name_of
+from course_lib.evaluation.log import RULE, Key, Label, Log, Saved
+from course_lib.evaluation.marks import Mark
+from course_lib.evaluation.remarks import counted
 from course_lib.evaluation.results import Outcome, Results
-from course_lib.models.budget import Budget, budget
-from course_lib.settings import CourseError, setting
+from course_lib.evaluation.workers import how_many, work_through
+from course_lib.models.failures import ModelFailure, before_paid_call
+from course_lib.models.providers import get_model
+from course_lib.models.recordings import digest
+from course_lib.settings import CourseError, cache_dir
 from course_lib.tasks.question import Question
 from course_lib.tasks.scoring import is_correct
 from course_lib.tools.session import session
+
+Rule = Callable[[Question, Run], bool | None]
+CALLS_PER_QUESTION = 20
+UNFINISHED = ("model_error", "waiting")  # such a run is tried again, and is not logged
 
 
 def evaluate(
@@ -28,114 +42,188 @@ def evaluate(
     log: str | Path | None = None,
     progress: bool = False,
     max_calls: int | None = None,
-    score: Callable[[Question, Run], bool | None] | None = None,
+    *,
+    score: Rule | None = None,
+    judge: BaseChatModel | str | None = None,
+    fresh: bool = False,
+    mark: str | None = None,
 ) -> Results:
-    """Score `solve` on each question, `workers` at a time (COURSE_WORKERS, or 1).
+    """Score `solve` on each question. docs/scores.md has the details.
 
-    Each finished run is appended to `log`, and a later call with that log does only what is left. A run that ended in
-    `model_error` is tried again then. Paid calls are capped at `max_calls`, by default 20 for each question.
+    `score(question, run)` is a rule of your own, and `judge` is a model that settles
+    what is left undecided. Each finished run is added to `log`, and the same agent
+    later does only what is left, unless `fresh`. `mark` names the agent in the log, in
+    place of a hash of it. Paid calls stop at `max_calls`, or 20 for each question.
     """
-    questions, writing = list(questions), Lock()
-    if not questions or not all(
-        isinstance(question, Question) for question in questions
-    ):
+    questions = list(questions)
+    if not questions or not all(isinstance(each, Question) for each in questions):
         raise CourseError(
             "evaluate needs one or more Question(id, text, answer) objects."
         )
-    wanted = str(workers if workers is not None else setting("COURSE_WORKERS") or 1)
-    if not wanted.isdecimal() or (workers := int(wanted)) < 1:
-        raise CourseError(
-            f"workers, or COURSE_WORKERS, must be a whole number from 1 up, not {wanted}."
-        )
-    done = read_log(Path(log)) if log else {}
-    todo = list(
-        dict.fromkeys(
-            question.text for question in questions if question.text not in done
-        )
-    )
-    cap = Budget(20 * len(todo) if max_calls is None else max_calls)
+    if score is not None and not callable(score):
+        raise CourseError("score must be a function of a question and a run.")
+    workers = how_many(solve, workers)
+    model = get_model(judge) if isinstance(judge, str) else judge
+    evaluation = Evaluation(solve, questions, name, score, mark)
+    if log:
+        evaluation.resume(log, fresh)
+    try:
+        evaluation.run_the_rest(workers, max_calls, progress)
+        if model:
+            copy_context().run(evaluation.settle, model)
+    except BaseException as error:
+        evaluation.rescue(error)
+        raise
+    finally:
+        if evaluation.log:
+            evaluation.log.close()
+    return evaluation.results()
 
-    verdicts: dict[Question, bool | None] = {}
 
-    def verdict(question: Question, run: Run) -> bool | None:
-        if run.stop_reason == "model_error":
-            return None
-        if question in verdicts:
-            return verdicts[question]
-        return score(question, run) if score else is_correct(question, run.answer)
+class Evaluation:
+    """The state of one call of `evaluate`."""
 
-    def attempt(text: str) -> None:
-        budget.set(cap)
+    def __init__(
+        self,
+        solve: Callable[[str], Run],
+        questions: list[Question],
+        name: str,
+        score: Rule | None,
+        mark: str | None,
+    ) -> None:
+        self.solve, self.name, self.score, self.mark = solve, name, score, mark
+        self.questions: dict[Key, Question] = {}
+        earlier: Counter[str] = Counter()
+        for question in questions:
+            self.questions[question.text, earlier[question.text]] = question
+            earlier[question.text] += 1
+        self.saved: dict[Key, Saved] = {}
+        self.outcomes: dict[Key, Outcome] = {}
+        self.log: Log | None = None
+
+    def open_log(self, path: str | Path) -> Log:
+        rule = Mark(self.score) if self.score else None
+        return Log(path, Mark(self.mark or self.solve, self.name), rule)
+
+    def resume(self, path: str | Path, fresh: bool) -> None:
+        self.log = self.open_log(path)
+        self.saved = self.log.read(list(self.questions), fresh)
+        unscored = [
+            key
+            for key, saved in self.saved.items()
+            if self.label(key, RULE) not in saved.verdicts
+        ]
+        if self.score and unscored:
+            self.log.tell(
+                f"has {counted(len(unscored), 'run')} that this rule has not scored."
+                " It scores them now, so any state that it reads is today's."
+            )
+
+    def run_the_rest(self, workers: int, max_calls: int | None, progress: bool) -> None:
+        for key in list(self.saved):
+            self.mark_run(key)
+        todo = [key for key in self.questions if key not in self.saved]
+        cap = Budget(CALLS_PER_QUESTION * len(todo) if max_calls is None else max_calls)
+        total, initial = len(self.questions), len(self.saved)
+        with tqdm(None, self.name, total, initial=initial, disable=not progress) as bar:
+
+            def finish(key: Key) -> None:
+                self.mark_run(key)
+                bar.update()
+
+            try:
+                work_through(todo, lambda key: self.attempt(key, cap), finish, workers)
+            finally:
+                cap.calls = 0  # a run that outlives an interruption spends no more
+
+    def attempt(self, key: Key, cap: Budget) -> None:
+        before_paid_call.set(cap.spend)
         started = time.perf_counter()
-        with session():
-            run = solve(text)
+        try:
+            with session():
+                run = self.solve(key[0])
+        except ModelFailure as failure:  # from a loop of the user's own
+            run = Run([], None, "model_error", str(failure))
         if not isinstance(run, Run):
             raise CourseError(
-                f"The agent returned {type(run).__name__}, not a Run. See Run.from_messages."
+                f"The agent returned {type(run).__name__}, not a Run."
+                " See Run.from_messages."
             )
-        if score and run.stop_reason != "model_error":
-            for question in questions:
-                if question.text == text:
-                    verdicts[question] = score(question, run)
-        done[text] = run, (seconds := time.perf_counter() - started)
-        if log and run.stop_reason != "model_error":
-            entry = vars(run) | {
-                "messages": messages_to_dict(run.messages),
-                "question": text,
-                "seconds": seconds,
-            }
-            with writing, Path(log).open("a", encoding="utf-8") as file:
-                file.write(
-                    "\n" + json.dumps(entry, default=str)
-                )  # a fresh line, even after one that a kill cut short
+        self.saved[key] = Saved(run, time.perf_counter() - started)
+        if self.log and run.stop_reason not in UNFINISHED:
+            self.log.add(key, self.saved[key])
 
-    pool = ThreadPoolExecutor(workers)
-    try:
-        if workers == 1:  # in this thread, where Ctrl-C and the keyboard reach it
-            attempts = (copy_context().run(attempt, text) for text in todo)
+    def mark_run(self, key: Key) -> None:
+        question, saved = self.questions[key], self.saved[key]
+        if saved.run.stop_reason == "model_error":
+            correct = None
+        elif self.score:
+            correct = self.remembered(key, self.score, RULE)
+        elif saved.run.stop_reason == "waiting":
+            correct = None
         else:
-            jobs = [pool.submit(copy_context().run, attempt, text) for text in todo]
-            attempts = (job.result() for job in as_completed(jobs))
-        list(
-            tqdm(
-                attempts,
-                name,
-                len(questions),
-                initial=len(questions) - len(todo),
-                disable=not progress,
-            )
-        )
-    finally:
-        cap.calls = (
-            0  # after an interruption, the runs that are still going spend nothing more
-        )
-        pool.shutdown(wait=False, cancel_futures=True)
-    finished = ((question, *done[question.text]) for question in questions)
-    return Results(
-        (Outcome(q, run, verdict(q, run), seconds) for q, run, seconds in finished),
-        name,
-    )
+            correct = is_correct(question, saved.run.answer)
+        self.outcomes[key] = Outcome(question, saved.run, correct, saved.seconds)
 
+    def label(self, key: Key, rule: str) -> Label:
+        """What a verdict is filed under: it depends on the expected answer too."""
+        return rule, digest(repr(self.questions[key]))
 
-def read_log(path: Path) -> dict[str, tuple[Run, float]]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    done = {}
-    for line in path.read_bytes().splitlines() if path.exists() else []:
-        try:
-            entry = json.loads(line)
-            run = Run(
-                messages_from_dict(entry["messages"]),
-                entry["answer"],
-                entry["stop_reason"],
-                entry["error"],
-            )
-            done[entry["question"]] = run, entry["seconds"]
-        except (ValueError, KeyError, TypeError):
-            start = b'{"messages": '
-            if not start.startswith(
-                line[: len(start)].rstrip(b"\0")
-            ):  # not blank, nor cut short by a kill
+    def remembered(self, key: Key, rule: Rule, mark: str) -> bool | None:
+        """A rule's verdict, given once: the state that it looked at may soon be gone."""
+        saved, label = self.saved[key], self.label(key, mark)
+        if label not in saved.verdicts:
+            verdict = rule(self.questions[key], saved.run)
+            if verdict not in (True, False, None):
                 raise CourseError(
-                    f"{path} is not a log that evaluate wrote. Choose another file."
-                ) from None
-    return done
+                    f"score must return True, False or None, not {verdict!r:.80}."
+                )
+            saved.verdicts[label] = None if verdict is None else bool(verdict)
+            if self.log and saved.run.stop_reason not in UNFINISHED:
+                self.log.add_verdict(key, label, saved.verdicts[label])
+        return saved.verdicts[label]
+
+    def settle(self, model: BaseChatModel) -> None:
+        """Put each undecided answer to a judge, in one call each."""
+        name = name_of(model)
+        undecided = [
+            key
+            for key, outcome in self.outcomes.items()
+            if outcome.undecided and outcome.run.answer
+        ]
+        before_paid_call.set(Budget(len(undecided)).spend)
+        for key in undecided:
+            try:
+                verdict = self.remembered(key, partial(ask_judge, model), name)
+            except ModelFailure as failure:
+                notice = f"The judge failed, so answers stay undecided. {failure}"
+                print(notice, file=sys.stderr)
+                return
+            if verdict is not None:
+                self.outcomes[key] = replace(
+                    self.outcomes[key], correct=verdict, judge=name
+                )
+
+    def results(self) -> Results:
+        finished = (key for key in self.questions if key in self.outcomes)
+        return Results((self.outcomes[key] for key in finished), self.name)
+
+    def rescue(self, error: BaseException) -> None:
+        """Keep what was finished before an error or Ctrl-C, and say where it is."""
+        error.results = self.results()  # type: ignore[attr-defined]
+        kept = {
+            key: saved
+            for key, saved in dict(self.saved).items()
+            if saved.run.stop_reason not in UNFINISHED
+        }
+        if self.log or all(s.run.source.endswith("replayed") for s in kept.values()):
+            return
+        path = cache_dir() / "evaluations" / f"stopped-{uuid4().hex[:8]}.jsonl"
+        self.log = self.open_log(path)
+        for key, saved in kept.items():
+            self.log.add(key, saved)
+        print(
+            f"Saved {counted(len(kept), 'finished run')}. To carry on, evaluate again"
+            f" with log={str(path)!r}.",
+            file=sys.stderr,
+        )

@@ -1,4 +1,4 @@
-"""The benchmarks' per-question outcomes, which ship with the course. They hold no question's text."""
+"""The benchmarks' outcomes for each question, which ship with the course."""
 
 import csv
 import json
@@ -19,7 +19,7 @@ RESULTS = (
 
 
 def stored(benchmark: str) -> dict[str, list[Any]]:
-    """Each method's rows, with their columns as attributes. `rate` and `paired` take them."""
+    """Each method's rows, with columns as attributes. `rate` and `paired` take them."""
     if not (path := RESULTS / f"{benchmark}.csv").exists():
         known = ", ".join(sorted(file.stem for file in RESULTS.glob("*.csv")))
         raise CourseError(
@@ -32,6 +32,8 @@ def stored(benchmark: str) -> dict[str, list[Any]]:
                 name: json.loads(text) if NUMBER.fullmatch(text) else text
                 for name, text in row.items()
             }
+            if row.get("correct") == "":  # undecided
+                values["correct"] = None
             outcome = SimpleNamespace(
                 **values, question=row["id"], source="SmolLM3-3B, stored outcomes"
             )

@@ -12,7 +12,7 @@ from course_lib.tasks.scoring import LABELS, first_named, gives_up, normalise, n
 
 
 def voters(votes: int = 5, spec: str = "reference", **options: Any) -> list[Agent]:
-    """Chain-of-thought agents at the ReAct paper's temperature, each with a seed of its own."""
+    """Chain-of-thought agents at the ReAct paper's temperature, each with its seed."""
     return [
         build_agent("cot", get_model(spec, temperature=0.7, seed=seed + 1), **options)
         for seed in range(votes)
@@ -20,16 +20,14 @@ def voters(votes: int = 5, spec: str = "reference", **options: Any) -> list[Agen
 
 
 def majority(answers: Iterable[str | None]) -> tuple[str | None, int]:
-    """The commonest answer and its votes. A refusal abstains, and a tie goes to the earliest."""
+    """The commonest answer and its votes. A refusal abstains; the first wins a tie."""
 
     def ballot(answer: str) -> float | str:
         if label := first_named(answer, LABELS):
             return label
-        return (
-            found[0]
-            if len(found := numbers(answer)) == 1 and len(answer.split()) < 3
-            else normalise(answer)
-        )
+        found = numbers(answer)
+        is_number = len(found) == 1 and len(answer.split()) < 3
+        return found[0] if is_number else normalise(answer)
 
     cast = [answer for answer in answers if answer and not gives_up(answer)]
     tally = Counter(map(ballot, cast))

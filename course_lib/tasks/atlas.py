@@ -136,7 +136,9 @@ class Atlas:
             )  # the path would end in a loop
             if not leaked and question.text not in found:
                 found[question.text] = replace(
-                    question, id=f"{label}-{self.seed}-{len(found)}"
+                    question,
+                    id=f"{label}-{self.seed}-{len(found)}",
+                    metric="literal",
                 )
             if len(found) == n:
                 return list(found.values())

@@ -11,5 +11,5 @@ class Question:
     hops: int = 0  # pages to read, or steps of arithmetic
     pages: tuple[str, ...] = ()  # the titles needed, in order
     kind: str = ""
-    metric: str = "contains"  # or "number", "exact", "label": see scoring.py
+    metric: str = "contains"  # or literal, number, exact, label: see docs/scores.md
     rivals: tuple[str, ...] = ()  # the wrong options that the question itself names

@@ -4,8 +4,12 @@ import re
 import string
 from collections import Counter
 
+from course_lib.tasks.marking import dates, phrases, prose, quantities, short_answers
+from course_lib.tasks.marking.claims import Reply
+from course_lib.tasks.marking.wording import NEGATION
 from course_lib.tasks.question import Question
 
+MAX_ANSWER = 10_000  # characters; a longer answer is left undecided
 NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:,\d{3})*(?:\.\d+)?")
 REFUSAL = re.compile(
     r"\bunknown\b|\bunable to\b|\bno (?:information|record|mention|data|page)\b|\b(?:insufficient|not enough) info"
@@ -83,32 +87,60 @@ def final_part(reply: str) -> str:
     return re.split(r"final answer\W*?:", reply, flags=re.I)[-1]
 
 
-def is_correct(question: Question, answer: str | None) -> bool:
-    """A right word inside a refusal or a raw tool call earns nothing. With no gold answer, only a refusal is right."""
-    if not answer or RAW_CALL.search(answer):
+def is_correct(question: Question, answer: str | None) -> bool | None:
+    """True or False when the rules are sure, and None when they cannot tell."""
+    gold = question.answer
+    if not answer or not answer.strip():
         return False
-    answer, gold = final_part(answer), question.answer
-    if gold is None:
-        return is_refusal(answer)
-    if (
-        question.metric == "exact"
-        or exact_match(answer, gold)
-        and not NUMBER.search(gold)
-    ):
-        return exact_match(answer, gold)
-    if question.metric == "label":
-        return label_of(answer) == gold.upper()
-    if is_refusal(answer) and not is_refusal(gold):
-        return False
-    if NUMBER.fullmatch(gold):
-        return numbers(gold)[0] in (
-            numbers(answer)[-1:] if question.metric == "number" else numbers(answer)
-        )
-    if question.rivals:  # an answer that goes through both options is judged by the sentence that concludes
-        verdicts = [
-            part
-            for part in re.split(r"(?<=[.!?])\s+", answer)
-            if first_named(part, (gold, *question.rivals))
-        ]
-        answer = verdicts[-1] if verdicts else answer
-    return first_named(answer, (gold, *question.rivals)) == gold
+    if answer.strip() == gold:
+        return True
+    if RAW_CALL.search(answer):
+        return None if gold and RAW_CALL.search(gold) or "`" in answer else False
+    if gold is not None and question.metric == "exact":
+        return exact_match(final_part(answer), gold)
+    if gold is not None and question.metric == "label":
+        return has_label(final_part(answer), gold.upper())
+    answer = prose.LABEL.split(answer)[-1]
+    return mark(question, answer) if len(answer) <= MAX_ANSWER else None
+
+
+def has_label(answer: str, gold: str) -> bool | None:
+    named = [label for label in LABELS if first_named(answer, (label,))]
+    opens_with_it = named and answer.strip("* \n").upper().startswith(named[0])
+    rest = re.sub("|".join(LABELS), "", answer, flags=re.I)
+    if len(named) > 1 or (named and not opens_with_it and NEGATION.search(rest)):
+        return None
+    label = label_of(answer)
+    return label == gold if label else None
+
+
+def mark(question: Question, answer: str) -> bool | None:
+    text = prose.plain(prose.without_citations(answer))
+    if question.answer is None:
+        return short_answers.no_answer(text, question.text)
+    gold = prose.plain(question.answer)
+    if not gold:
+        return None
+    if (expected := short_answers.polarity(gold)) is not None:
+        return short_answers.yes_or_no(text, expected, question.text)
+    stressed = " ".join(
+        masked(part, gold, question) for part in prose.emphasised(answer)
+    )
+    text = masked(text, gold, question)
+    has_rivals = any(map(str.isdigit, gold)) or phrases.has_rivals(gold)
+    verdict = Reply(text, question.text, stressed, has_rivals).verdict()
+    if verdict is None and question.metric in ("literal", "number"):
+        is_missing = prose.GOLD not in text and phrases.is_absent(gold, answer)
+        return False if is_missing else None
+    return verdict
+
+
+def masked(text: str, gold: str, question: Question) -> str:
+    """A text with placeholders for the values of the sort that is expected."""
+    if date := dates.DATE.fullmatch(gold):
+        return dates.mask_dates(text, date)
+    if time := dates.TIME.fullmatch(gold):
+        return dates.mask_times(text, time)
+    if quantity := quantities.as_quantity(gold):
+        return quantities.mask(text, quantity, question.text)
+    return phrases.mask(text, gold, question)
