@@ -1,6 +1,7 @@
-"""Accuracy and length of real replies by DeepSeek-R1, QwQ and GPT-4o: python benchmarks/reasoning_traces.py
+"""Accuracy and length of real replies by DeepSeek-R1, QwQ and GPT-4o.
 
-The replies were published by Fan, Li, Sun and Zhou 2025, "Missing Premise exacerbates Overthinking" (MIT).
+Run it as python benchmarks/reasoning_traces.py. The replies were published by Fan, Li,
+Sun and Zhou 2025, "Missing Premise exacerbates Overthinking" (MIT).
 """
 
 import csv
@@ -14,7 +15,8 @@ from course_lib.evaluation.intervals import Rate
 from course_lib.tasks.public import GITHUB, fetch, gsm8k
 from course_lib.tasks.scoring import numbers
 
-SOURCE = f"{GITHUB}/tianyi-lab/MiP-Overthinking/4090d3b15e7bb93cc5ed4d62250fdd0e8c51d5e2/response"
+COMMIT = "4090d3b15e7bb93cc5ed4d62250fdd0e8c51d5e2"
+SOURCE = f"{GITHUB}/tianyi-lab/MiP-Overthinking/{COMMIT}/response"
 FILES = {  # (model, set): (folder, the reply's field, sha256)
     ("DeepSeek-R1", "gsm8k"): (
         "gsm8k/normal/deepseekR1",
@@ -43,8 +45,9 @@ COLUMNS = ["model", "set", "id", "correct", "reasoning_words", "visible_words"]
 def final_number(reply: str, question: str) -> float | None:
     """The number that a reply ends on, found without the gold answer.
 
-    That is the last boxed number. Without one, it is taken from the last line with a number: the result of the last
-    equation if that line states it, else the last number that does not merely repeat the question.
+    That is the last boxed number. Without one, it is taken from the last line with a
+    number: the result of the last equation if that line states it, else the last
+    number that does not merely repeat the question.
     """
     reply = re.sub(r"\{,\}|,\\!|(?<=\d)\\,", ",", reply)
     if "\\boxed" in reply and (boxed := numbers(reply.rpartition("\\boxed")[2])):
@@ -60,7 +63,10 @@ def final_number(reply: str, question: str) -> float | None:
 def replies(
     folder: str, field: str, sha256: str
 ) -> Iterator[tuple[int, dict, str, str]]:
-    """Each row with its number, reasoning and visible text. Rows that hold an API error are left out."""
+    """Each row with its number, reasoning and visible text.
+
+    Rows that hold an API error are left out.
+    """
     data = fetch(
         f"reasoning_traces/{folder}/response.json",
         f"{SOURCE}/{folder}/response.json",
@@ -78,19 +84,13 @@ def main() -> None:
     for (model, name), source in FILES.items():
         rows: list[list] = []
         for number, row, reasoning, visible in replies(*source):
-            key, correct = (
-                f"svamp-{number}",
-                None,
-            )  # a question with a missing premise has no answer to score
+            key = f"svamp-{number}"
+            correct = None  # a question with a missing premise has no answer to score
             if name == "gsm8k":
                 question = questions[row["question"].strip()]
-                key, correct = (
-                    question.id,
-                    int(
-                        [final_number(visible, question.text)]
-                        == numbers(question.answer or "")
-                    ),
-                )
+                key = question.id
+                given = final_number(visible, question.text)
+                correct = int([given] == numbers(question.answer or ""))
             rows.append(
                 [
                     model,
@@ -106,7 +106,8 @@ def main() -> None:
             Rate(sum(marks), len(marks)) if name == "gsm8k" else f"{len(rows)} replies"
         )
         print(
-            f"{model}, {name}: {score}; median words: {median(hidden):g} reasoning, {median(shown):g} visible"
+            f"{model}, {name}: {score}; median words:"
+            f" {median(hidden):g} reasoning, {median(shown):g} visible"
         )
         table += rows
     with (Path(__file__).parent / "results/reasoning_traces.csv").open(

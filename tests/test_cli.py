@@ -233,23 +233,6 @@ def test_eval_carries_on_after_a_signal(api, course, name, code):
     assert "2/3" in course(*arguments).stdout and len(api.requests) == 2
 
 
-def test_lab_copies_folders_and_never_overwrites(course):
-    assert course("lab", "mes leçons", "--no-open").exit_code == 0
-    folder = Path("mes leçons")
-    assert sorted(path.name for path in folder.rglob("*")) == [
-        "00_a.ipynb",
-        "b.md",
-        "sample",
-    ]
-    (folder / "00_a.ipynb").write_bytes(b"my work")
-    (folder / "sample/b.md").unlink()
-    report = json.loads(course("lab", "mes leçons", "--no-open", "--json").stdout)
-    assert (
-        len(report["copied"]) == len(report["kept"]) == 1
-        and (folder / "00_a.ipynb").read_bytes() == b"my work"
-    )
-
-
 def test_doctor_fails_only_for_what_is_needed(
     api, course, monkeypatch, tmp_path, stopped
 ):

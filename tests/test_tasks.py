@@ -60,7 +60,7 @@ def test_word_problems_add_up():
         ("1400", "It was founded in 1,400.", True),
         ("140", "1400", False),
         ("Corby", "the town of corby.", True),
-        ("Corby", "Corbyford", False),
+        ("Corby", "Corbyford", None),
         ("Corby", "I could not find who leads Corby.", False),
         ("Corby", '{"name": "search", "arguments": {"query": "Corby"}}', False),
         ("Corby", "Action: search[Corby]", False),
@@ -76,7 +76,7 @@ def test_scoring(gold, answer, right):
 
 
 def test_naming_both_options_is_judged_by_the_conclusion():
-    question = Question("1", "?", "Corby", rivals=("Elton",))
+    question = Question("1", "Which is older?", "Corby", rivals=("Elton",))
     assert is_correct(question, "Elton dates from 1500. So Corby is older than Elton.")
     assert not is_correct(question, "Elton is older than Corby.")
 

@@ -144,5 +144,5 @@ def gap_between(result: Results, baseline: Results) -> tuple[str, str]:
     value, low, high = (round(100 * share) for share in (gap.value, gap.low, gap.high))
     points = f"{value:+d} ({low:+d} to {high:+d})"
     if gap.remarks.undecided or gap.remarks.broken:
-        points += f"\n(on the {gap.total} that both have a verdict for)"
+        points += f"\n(on {gap.total} decided for both)"
     return points, f"{gap.wins} / {gap.losses}"

@@ -14,7 +14,9 @@ class Budget:
     def spend(self, model: str) -> None:
         spent = next(self.spent)
         if spent == 0:
-            notice = f"This evaluation makes at most {self.calls} paid calls to {model}."
+            notice = (
+                f"This evaluation makes at most {self.calls} paid calls to {model}."
+            )
             print(notice, file=sys.stderr)
         if spent >= self.calls:
             raise CourseError(

@@ -1,4 +1,7 @@
-"""Where did an answer come from? Code looks in the passages that the agent read, so no citation can be invented."""
+"""Where did an answer come from?
+
+Code looks in the passages that the agent read, so no citation can be invented.
+"""
 
 import re
 from typing import NamedTuple
@@ -8,12 +11,10 @@ from course_lib.agents.support import unsupported
 from course_lib.tasks.scoring import is_refusal
 from course_lib.tools.pages import sentences
 
-PASSAGE = re.compile(
-    r"^\[((?>\[[^\[\]\n]*\]|.)+?)\] (.+)", re.M
-)  # [source] text; a source may hold [brackets]
-TERM = re.compile(
-    r"(?<!\w)-+[^\W\d]\w*|\w+(?:[.:]\w+)*"
-)  # -k, 08:30 and notes.txt are one term each
+# [source] text, where a source may hold [brackets] of its own.
+PASSAGE = re.compile(r"^\[((?>\[[^\[\]\n]*\]|.)+?)\] (.+)", re.M)
+# -k, 08:30 and notes.txt are one term each.
+TERM = re.compile(r"(?<!\w)-+[^\W\d]\w*|\w+(?:[.:]\w+)*")
 FILLER = {"a", "an", "and", "are", "in", "is", "it", "of", "on", "or", "the", "to"}
 ENOUGH = 2 / 3  # the share of an answer's terms that a passage must hold
 
@@ -34,19 +35,16 @@ def terms(text: str) -> set[str]:
 
 
 def cite(run: Run) -> Citation | None:
-    """The sentence that best holds the answer. A refusal has none, nor has a calculated or an invented answer."""
+    """The sentence that best holds the answer.
+
+    A refusal has none, nor has a calculated or an invented answer.
+    """
     if not run.answer or is_refusal(run.answer):
         return None
     events = run.events
     claim = terms(run.answer) - terms(run.question) or terms(run.answer)
-    topic = terms(
-        " ".join(
-            [
-                run.question,
-                *[event.text for event in events if event.kind == "thought"][-1:],
-            ]
-        )
-    )
+    thoughts = [event.text for event in events if event.kind == "thought"]
+    topic = terms(" ".join([run.question, *thoughts[-1:]]))
     found = [
         Citation(source, sentence)
         for event in events

@@ -18,7 +18,8 @@ class Rate:
     """A share of successes, with Wilson's interval.
 
     `total` counts only what was decided, and `remarks` says what was left out. The
-    tests check the interval against SciPy, which is slow to import.
+    interval allows for every undecided answer being wrong, and for every one being
+    right. The tests check it against SciPy, which is slow to import.
     """
 
     hits: int
@@ -39,9 +40,12 @@ class Rate:
         return min(1.0, self._bound(+1))
 
     def _bound(self, sign: int) -> float:
-        n = self.total - self.remarks.repeats
-        hits = self.value * n
-        spread = Z * sqrt(hits * (1 - self.value) + Z**2 / 4)
+        undecided = self.remarks.undecided
+        answers = self.total + undecided
+        share = (self.hits + undecided * (sign > 0)) / answers if answers else 0.0
+        n = answers - self.remarks.repeats
+        hits = share * n
+        spread = Z * sqrt(hits * (1 - share) + Z**2 / 4)
         return (hits + Z**2 / 2 + sign * spread) / (n + Z**2)
 
     def __repr__(self) -> str:
@@ -57,7 +61,8 @@ class Rate:
 class Difference:
     """How much better one method did than another on the same questions.
 
-    The interval is Agresti and Min's. A question counts only if both were decided.
+    A question counts only if both were decided. The interval is Agresti and Min's,
+    and allows for every undecided question being a loss, and for every one a win.
     """
 
     wins: int  # questions that only the first got right
@@ -78,10 +83,12 @@ class Difference:
         return min(1.0, self._bound(+1))
 
     def _bound(self, sign: int) -> float:
-        questions = self.total - self.remarks.repeats
-        weight = questions / self.total if self.total else 0
-        gap = weight * (self.wins - self.losses)
-        differing = weight * (self.wins + self.losses)
+        undecided = self.remarks.undecided
+        pairs = self.total + undecided
+        questions = pairs - self.remarks.repeats
+        weight = questions / pairs if pairs else 0
+        gap = weight * (self.wins - self.losses + sign * undecided)
+        differing = weight * (self.wins + self.losses + undecided)
         n = questions + 2
         return (gap + sign * Z * sqrt(differing + 1 - gap**2 / n)) / n
 

@@ -27,7 +27,11 @@ def name_of(model: BaseChatModel) -> str:
 
 def ask_judge(model: BaseChatModel, question: Question, run: Run) -> bool | None:
     """Anything but a plain RIGHT or WRONG leaves the answer undecided."""
-    case = {"question": question.text, "expected": question.answer, "answer": run.answer}
+    case = {
+        "question": question.text,
+        "expected": question.answer,
+        "answer": run.answer,
+    }
     request = json.dumps(case, ensure_ascii=False)
     reply = model.invoke([SystemMessage(INSTRUCTIONS), HumanMessage(request)])
     said = reply.text.rpartition("</think>")[2]

@@ -21,7 +21,9 @@ from course_lib.settings import CourseError
 
 Entry = dict[str, Any]
 Key = tuple[str, int]  # a question's text, and how often it came earlier in the list
-Label = tuple[str, str]  # who gave a verdict, and a hash of the question with its answer
+Label = tuple[
+    str, str
+]  # who gave a verdict, and a hash of the question with its answer
 RULE = "score="  # stands for the present rule, whose mark takes its place in the file
 OPENINGS = (b'{"messages": ', b'{"note": ')
 
@@ -82,8 +84,8 @@ class Log:
             )
         if others := others - found.keys():
             self.tell(
-                f"has runs of {counted(len(others), 'question')} by another agent, model"
-                " or set of tools. They stay there, and are not used."
+                f"has runs of {counted(len(others), 'question')} by another agent,"
+                " model or set of tools. They stay there, unused."
             )
         return found
 
@@ -116,7 +118,9 @@ class Log:
                 case "fresh" if is_ours:
                     found = {key: found[key] for key in found.keys() - keys}
                 case "claim" if not is_ours:
-                    taken = {key for key in keys & found.keys() if not found[key].is_marked}
+                    taken = {
+                        key for key in keys & found.keys() if not found[key].is_marked
+                    }
                     found = {key: found[key] for key in found.keys() - taken}
                     others |= taken
         return found, others

@@ -72,13 +72,15 @@ class Mark:
 def differences(before: Tree | None, after: Tree | None, at: Place) -> Iterator[Place]:
     if before == after:
         return
-    if not (isinstance(before, dict) and isinstance(after, dict)):
-        yield at
-    elif before.get("keys") != after.get("keys"):  # a collection grew or shrank
-        yield at
-    else:
+    if (
+        isinstance(before, dict)
+        and isinstance(after, dict)
+        and before.get("keys") == after.get("keys")  # no collection grew or shrank
+    ):
         for name in sorted({*before, *after}):
             yield from differences(before.get(name), after.get(name), [*at, name])
+    else:
+        yield at
 
 
 def pruned(tree: Tree, place: Place) -> Tree:
@@ -146,7 +148,9 @@ class Walk:
         parts: dict[str, Any] = {
             "defaults": (function.__defaults__, function.__kwdefaults__)
         }
-        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        for name, cell in zip(
+            code.co_freevars, function.__closure__ or (), strict=True
+        ):
             with suppress(ValueError):  # a variable that has no value yet
                 parts[f"local {name}"] = cell.cell_contents
         parts["code"] = instructions(code)
@@ -235,7 +239,9 @@ def instructions(code: CodeType) -> str:
             return repr(sorted(map(repr, constant)))
         return repr(constant)
 
-    return json.dumps([code.co_code.hex(), code.co_names, *map(written, code.co_consts)])
+    return json.dumps(
+        [code.co_code.hex(), code.co_names, *map(written, code.co_consts)]
+    )
 
 
 @cache

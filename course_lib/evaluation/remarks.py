@@ -69,7 +69,8 @@ def remarks_on(included: list[Any], left_out: list[Any]) -> Remarks:
         if is_broken(item)
     ]
     judges = [item.judge for item in included if getattr(item, "judge", "")]
-    questions = [getattr(item, "question", None) for item in included]
+    answered = included + [item for item in left_out if not is_broken(item)]
+    questions = [getattr(item, "question", None) for item in answered]
     texts = [question.text for question in questions if isinstance(question, Question)]
     return Remarks(
         undecided=len(left_out) - len(causes),

@@ -170,7 +170,7 @@ class Evaluation:
         return rule, digest(repr(self.questions[key]))
 
     def remembered(self, key: Key, rule: Rule, mark: str) -> bool | None:
-        """A rule's verdict, given once: the state that it looked at may soon be gone."""
+        """A rule's verdict, given once: the state that it read may soon be gone."""
         saved, label = self.saved[key], self.label(key, mark)
         if label not in saved.verdicts:
             verdict = rule(self.questions[key], saved.run)

@@ -20,7 +20,8 @@ def how_many(solve: object, workers: int | None) -> int:
         return default_for(solve)
     if not str(wanted).isdecimal() or int(wanted) < 1:
         raise CourseError(
-            f"workers, or COURSE_WORKERS, must be a whole number from 1 up, not {wanted}."
+            "workers, or COURSE_WORKERS, must be a whole number from 1 up,"
+            f" not {wanted}."
         )
     return int(wanted)
 
@@ -32,7 +33,7 @@ def default_for(solve: object) -> int:
 
 
 def only_reads(tool: Any) -> bool:
-    """Whether a tool declares that it changes nothing, so that runs cannot meet in it."""
+    """Whether a tool says that it changes nothing, so that runs may share it."""
     declared = tool.metadata or {}
     return bool(declared.get("read_only") or declared.get("readOnlyHint"))
 

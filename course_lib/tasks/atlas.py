@@ -1,4 +1,4 @@
-"""The atlas: the invented world as encyclopedia pages, and questions whose answers and paths are known."""
+"""The atlas: the invented world as pages, and questions whose paths are known."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -63,7 +63,10 @@ DRAWS = 52_000  # enough to meet the rarest question
 
 
 class Atlas:
-    """The lessons and benchmarks report on the default seed. Prompts are tuned on seed 1."""
+    """The lessons and benchmarks report on the default seed.
+
+    Prompts are tuned on seed 1.
+    """
 
     def __init__(self, seed: int = 7) -> None:
         self.seed, self.facts = seed, make_world(seed)
@@ -84,7 +87,10 @@ class Atlas:
     def questions(
         self, n: int = 30, hops: Sequence[int] = (1, 2, 3, 4)
     ) -> list[Question]:
-        """Questions that cycle through `hops`. A longer list starts with the shorter one."""
+        """Questions that cycle through `hops`.
+
+        A longer list starts with the shorter one.
+        """
         if not hops or not set(hops) <= {1, 2, 3, 4, 5}:
             raise CourseError(f"Atlas questions have one to five hops, not {hops}.")
 
@@ -131,9 +137,8 @@ class Atlas:
         rng, found = Random(f"{label} {self.seed}"), dict[str, Question]()
         for _ in range(DRAWS):
             question = make(rng, len(found))
-            leaked = (
-                question.kind == "chain" and question.answer in question.pages
-            )  # the path would end in a loop
+            # Such a path would end in a loop.
+            leaked = question.kind == "chain" and question.answer in question.pages
             if not leaked and question.text not in found:
                 found[question.text] = replace(
                     question,
@@ -143,13 +148,17 @@ class Atlas:
             if len(found) == n:
                 return list(found.values())
         raise CourseError(
-            f"The atlas cannot make {n} different questions of this sort. Ask for 1 to {len(found)}."
+            f"The atlas cannot make {n} different questions of this sort."
+            f" Ask for 1 to {len(found)}."
         )
 
     def _walk(
         self, rng: Random, hops: int, ends: str = ""
     ) -> tuple[str, tuple[str, ...]]:
-        """Follow links through `hops` pages. Return a phrase for the last of them, and the path."""
+        """Follow links through `hops` pages.
+
+        Return a phrase for the last of them, and the path.
+        """
         while True:
             path = [
                 rng.choice(
@@ -175,7 +184,7 @@ class Atlas:
         )
 
     def _pair(self, rng: Random, hops: int, compare: bool) -> Question:
-        """Two towns, each reached by its own path: compare them, or add up their inhabitants."""
+        """Two towns, each reached by its own path: compare them, or add them up."""
         (one, first), (other, second) = (
             self._walk(rng, part, "town") for part in (hops - hops // 2, hops // 2)
         )

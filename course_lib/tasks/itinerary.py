@@ -1,4 +1,7 @@
-"""A journey on the atlas's railways. Each leg starts where and when the last one ended, so no step can be skipped."""
+"""A journey on the atlas's railways.
+
+Each leg starts where and when the last one ended, so no step can be skipped.
+"""
 
 import re
 from itertools import zip_longest
@@ -14,7 +17,7 @@ Stop = tuple[str, int]  # a town, and minutes after midnight
 
 
 class Itinerary:
-    """`.question` asks for the journey, `.find_train` is its tool, and `.mistake` checks an answer."""
+    """A journey to work out: its `question`, its tool, and a check of an answer."""
 
     def __init__(self, atlas: Atlas, legs: int = 10, seed: int = 0) -> None:
         self.lines = {
@@ -30,19 +33,24 @@ class Itinerary:
         ]
         for _ in range(legs):
             self.stops.append(self._ride(*self.stops[-1])[1])
-        self.start, self.solution = (
-            written(self.stops[0]),
-            ", ".join(map(written, self.stops[1:])),
+        self.start = written(self.stops[0])
+        self.solution = ", ".join(map(written, self.stops[1:]))
+        self.question = (
+            f"Start at {self.start} and take {legs} trains."
+            " List each stop with its arrival time."
         )
-        self.question = f"Start at {self.start} and take {legs} trains. List each stop with its arrival time."
         self.find_train: BaseTool = StructuredTool.from_function(
             self._find_train,
             name="find_train",
             description="Find the next train, given a town and a time (HH:MM).",
+            metadata={"aids": "look-up", "readOnlyHint": True},
         )
 
     def _ride(self, town: str, now: int) -> tuple[int, Stop]:
-        """When the next train leaves, and where it stops. After the day's last train, that is tomorrow's first."""
+        """When the next train leaves, and where it stops.
+
+        After the day's last train, that is tomorrow's first.
+        """
         line = self.lines[town]
         leaves = next(
             (time for time in line["departures"] if time >= now), line["departures"][0]
@@ -66,17 +74,25 @@ class Itinerary:
             raise ToolException(
                 "Give one town of the atlas and then one time, as HH:MM."
             )
-        (town, now), (leaves, (destination, arrives)) = stops[0], self._ride(*stops[0])
+        town, now = stops[0]
+        leaves, (destination, arrives) = self._ride(town, now)
         when = f"{clock(leaves)}{' the next morning' * (leaves < now)}"
-        return f"The {self.lines[town]['name']} leaves {town} at {when} and reaches {destination} at {clock(arrives)}."
+        return (
+            f"The {self.lines[town]['name']} leaves {town} at {when}"
+            f" and reaches {destination} at {clock(arrives)}."
+        )
 
     def mistake(self, answer: str | None) -> str | None:
-        """The first leg that an answer gets wrong, or None. The answer may begin with the starting point."""
+        """The first leg that an answer gets wrong, or None.
+
+        The answer may begin with the starting point.
+        """
         given = self._read(answer or "")
         given = given[1:] if given[:1] == self.stops[:1] else given
         for leg, (theirs, right) in enumerate(zip_longest(given, self.stops[1:]), 1):
             if right is None:
-                return f"Leg {leg} is one too many: the journey ends at {written(self.stops[-1])}."
+                end = written(self.stops[-1])
+                return f"Leg {leg} is one too many: the journey ends at {end}."
             if theirs != right:
                 found = (
                     f"the answer has {written(theirs)}"

@@ -1,7 +1,9 @@
 """GSM8K, HotpotQA and FEVER: downloaded on demand, checked by hash and cached.
 
-GSM8K: Cobbe et al. 2021, MIT. HotpotQA: Yang et al. 2018, CC BY-SA 4.0, sampled by Megagon Labs.
-FEVER: Thorne et al. 2018, CC BY-SA 3.0, with sentences joined to the claims by Zhao et al. 2023.
+GSM8K: Cobbe et al. 2021, MIT.
+HotpotQA: Yang et al. 2018, CC BY-SA 4.0, sampled by Megagon Labs.
+FEVER: Thorne et al. 2018, CC BY-SA 3.0, with sentences joined to the claims by Zhao
+et al. 2023.
 """
 
 import hashlib
@@ -12,9 +14,9 @@ import re
 import unicodedata
 import uuid
 from collections import defaultdict
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
+
+import httpx2
 
 from course_lib.settings import CourseError, cache_dir, setting
 from course_lib.tasks.question import Question
@@ -48,7 +50,8 @@ FILES = {  # name: (address, sha256)
         "33a15ace0ca159855bf8e7bba5c7101bae4cc38882801b47ecfaf6463ce73ba5",
     ),
 }
-SHORT = "The answer is a few words at most: a name, a number, a date, yes or no."  # HotpotQA wants an exact match
+# HotpotQA wants an exact match.
+SHORT = "The answer is a few words at most: a name, a number, a date, yes or no."
 CLAIM = "Is this claim true? Answer SUPPORTS, REFUTES or NOT ENOUGH INFO. Claim: {}"
 ESCAPES = {
     "-LRB-": "(",
@@ -62,7 +65,10 @@ ESCAPES = {
 
 
 def gsm8k(n: int, seed: int = 0) -> list[Question]:
-    """`n` word problems. As in every loader here, a larger `n` extends the same sample."""
+    """`n` word problems.
+
+    As in every loader here, a larger `n` extends the same sample.
+    """
     questions = []
     for number, row in enumerate(_rows("gsm8k/test.jsonl")):
         working, _, answer = row["answer"].rpartition("#### ")
@@ -107,7 +113,7 @@ def hotpotqa(
 
 
 def fever(n: int, seed: int = 0) -> tuple[list[Question], Pages]:
-    """`n` claims to label, with the three labels in turn, and pages made of the evidence for every claim."""
+    """`n` claims, with the three labels in turn, and pages of all the evidence."""
     claims, sentences = [], defaultdict[str, dict[int, str]](dict)
     for row in _rows("fever/paper_test_processed.jsonl"):
         cited = [
@@ -120,9 +126,8 @@ def fever(n: int, seed: int = 0) -> tuple[list[Question], Pages]:
             (_detokenise(page.replace("_", " ")), number)
             for page, number in dict.fromkeys(cited)
         ]
-        if len(places) == len(
-            row["pars"]
-        ):  # otherwise we cannot tell which sentence is on which page
+        # Otherwise we cannot tell which sentence is on which page.
+        if len(places) == len(row["pars"]):
             for (title, number), sentence in zip(places, row["pars"], strict=True):
                 sentences[title][number] = sentence
         needed = tuple(dict.fromkeys(title for title, _ in places))
@@ -146,7 +151,7 @@ def fever(n: int, seed: int = 0) -> tuple[list[Question], Pages]:
 
 
 def fetch(name: str, url: str, sha256: str) -> bytes:
-    """A pinned file: from the folder COURSE_DATA if that is set, else from the cache, else downloaded."""
+    """A pinned file: from COURSE_DATA if set, else from the cache, else downloaded."""
     folder = setting("COURSE_DATA")
     path = (Path(folder).expanduser() if folder else cache_dir() / "data") / name
     if (
@@ -157,18 +162,23 @@ def fetch(name: str, url: str, sha256: str) -> bytes:
     if folder:
         problem = "differs from the pinned file" if path.is_file() else "is missing"
         raise CourseError(
-            f"{path} {problem}. Save {url} there, or unset COURSE_DATA to have it downloaded."
+            f"{path} {problem}. Save {url} there,"
+            " or unset COURSE_DATA to have it downloaded."
         )
     try:
-        with urlopen(url, timeout=30) as response:
-            data = response.read()
-    except (OSError, HTTPException) as error:
+        # Unlike urlopen, this finds certificates on python.org's Python for macOS.
+        response = httpx2.get(url, timeout=30, follow_redirects=True)
+        data = response.raise_for_status().content
+    except httpx2.HTTPError as error:
+        cause = str(error).partition("\n")[0]
         raise CourseError(
-            f"Could not download {url} ({error}). Try again, or set COURSE_DATA to a copy."
+            f"Could not download {url} ({cause})."
+            " Try again, or set COURSE_DATA to a copy."
         ) from None
     if hashlib.sha256(data).hexdigest() != sha256:
         raise CourseError(
-            f"{url} did not send the pinned file. If this network has a log-in page, log in first."
+            f"{url} did not send the pinned file."
+            " If this network has a log-in page, log in first."
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(f".{uuid.uuid4().hex}.part")

@@ -12,14 +12,20 @@ from course_lib.tasks.question import Question
 MAX_ANSWER = 10_000  # characters; a longer answer is left undecided
 NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:,\d{3})*(?:\.\d+)?")
 REFUSAL = re.compile(
-    r"\bunknown\b|\bunable to\b|\bno (?:information|record|mention|data|page)\b|\b(?:insufficient|not enough) info"
-    r"|(?:\bnot|n['’]t|\bcannot) (?:\w+ ){0,2}(?:know|known|find|found|determined?|mention(?:ed)?|specif(?:y|ied)"
-    r"|provided?|available|recorded|stated?|listed|answer(?:ed)?|say|sure|given|have (?:\w+ ){0,2}information)\b",
-    re.I,
+    r"""\b(?: unknown | unable\ to | no\ (?:information|record|mention|data|page) )\b
+      | \b(?: insufficient | not\ enough )\ info
+      | (?: \bnot | n['’]t | \bcannot )\ (?:\w+\ ){0,2}
+        (?: know | known | find | found | determined? | mention(?:ed)? | specif(?:y|ied)
+          | provided? | available | recorded | stated? | listed | answer(?:ed)? | say
+          | sure | given | have\ (?:\w+\ ){0,2}information )\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 RAW_CALL = re.compile(
-    r'<tool_call>|"(?:arguments|parameters)"\s*:|^\W*Action(?: Input)?\s*:|\bsearch[\[(]',
-    re.M,
+    r"""<tool_call>
+      | "(?:arguments|parameters)"\s*:
+      | ^\W*Action(?:\ Input)?\s*:
+      | \bsearch[\[(]""",
+    re.MULTILINE | re.VERBOSE,
 )
 LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
 
@@ -44,6 +50,7 @@ def f1(answer: str, gold: str) -> float:
 
 
 def is_refusal(text: str) -> bool:
+    """A quick test, for steering an agent. `is_correct` reads more closely."""
     return bool(REFUSAL.search(text))
 
 
@@ -95,7 +102,8 @@ def is_correct(question: Question, answer: str | None) -> bool | None:
     if answer.strip() == gold:
         return True
     if RAW_CALL.search(answer):
-        return None if gold and RAW_CALL.search(gold) or "`" in answer else False
+        is_quoted = "`" in answer or RAW_CALL.search(gold or "")
+        return None if is_quoted else False
     if gold is not None and question.metric == "exact":
         return exact_match(final_part(answer), gold)
     if gold is not None and question.metric == "label":

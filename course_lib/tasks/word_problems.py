@@ -1,4 +1,4 @@
-"""Seeded word problems of one to five steps, each step one change to a running total."""
+"""Seeded word problems of one to five steps, each a change to a running total."""
 
 from random import Random
 
@@ -14,7 +14,10 @@ PLACES = [
 
 
 def next_step(rng: Random, total: int, things: str, easy: bool) -> tuple[str, int]:
-    """A sentence, and the total after it. An easy step is one addition or subtraction."""
+    """A sentence, and the total after it.
+
+    An easy step is one addition or subtraction.
+    """
     many, few, size = rng.randint(113, 889), rng.randint(12, 49), rng.randint(13, 78)
     part = next(
         (
@@ -40,14 +43,15 @@ def next_step(rng: Random, total: int, things: str, easy: bool) -> tuple[str, in
 
 
 def word_problems(n: int = 30, seed: int = 7) -> list[Question]:
-    """Problems that cycle through one to five steps. A longer list starts with the shorter one."""
+    """Problems that cycle through one to five steps.
+
+    A longer list starts with the shorter one.
+    """
     rng, problems = Random(f"word problems {seed}"), []
     for i in range(n):
-        (place, things), total, steps = (
-            rng.choice(PLACES),
-            rng.randint(200, 800) * 5,
-            i % 5 + 1,
-        )
+        place, things = rng.choice(PLACES)
+        total = rng.randint(200, 800) * 5
+        steps = i % 5 + 1
         story = [f"A {place} has {total} {things}."]
         for day in ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"][:steps]:
             sentence, total = next_step(rng, total, things, easy=day == "Monday")

@@ -1,4 +1,7 @@
-"""An invented world, made from a seed. No model can know it, so a right answer about it proves the use of a tool."""
+"""An invented world, made from a seed.
+
+No model can know it, so a right answer about it proves the use of a tool.
+"""
 
 from random import Random
 from typing import Any
@@ -6,38 +9,73 @@ from typing import Any
 Facts = dict[str, Any]
 
 PAGES = {
-    "currency": "The {name} is a currency. It was first minted in {minted}. One {name} is worth {value} dollars.",
-    "country": "{name} is a country. Its capital is {capital}. Its currency is the {currency}. "
-    "It became independent in {independent}.",
-    "town": "{name} is a town in {country}. It was founded in {founded} and has {population} inhabitants. "
-    "Its mayor is {mayor}.",
-    "person": "{name} was born in {born} in the town of {birthplace}. {name} works for {employer} "
-    "and plays the {instrument}.",
-    "company": "{name} is a company with {staff} employees. It was founded in {founded} by {founder}. "
-    "Its headquarters are in {headquarters}.",
-    "race": "The {name} is a race of {length} km that starts in {start}. It was last won by {winner}. "
-    "The prize is {prize} in the currency {currency}.",
-    "timetable": "The {name} is a railway from {origin} to {destination}. Trains leave {origin} at {times}. "
-    "The journey takes {minutes} minutes. A ticket costs {fare} dollars.",
+    "currency": (
+        "The {name} is a currency."
+        " It was first minted in {minted}."
+        " One {name} is worth {value} dollars."
+    ),
+    "country": (
+        "{name} is a country."
+        " Its capital is {capital}."
+        " Its currency is the {currency}."
+        " It became independent in {independent}."
+    ),
+    "town": (
+        "{name} is a town in {country}."
+        " It was founded in {founded} and has {population} inhabitants."
+        " Its mayor is {mayor}."
+    ),
+    "person": (
+        "{name} was born in {born} in the town of {birthplace}."
+        " {name} works for {employer} and plays the {instrument}."
+    ),
+    "company": (
+        "{name} is a company with {staff} employees."
+        " It was founded in {founded} by {founder}."
+        " Its headquarters are in {headquarters}."
+    ),
+    "race": (
+        "The {name} is a race of {length} km that starts in {start}."
+        " It was last won by {winner}."
+        " The prize is {prize} in the currency {currency}."
+    ),
+    "timetable": (
+        "The {name} is a railway from {origin} to {destination}."
+        " Trains leave {origin} at {times}."
+        " The journey takes {minutes} minutes."
+        " A ticket costs {fare} dollars."
+    ),
 }
-STARTS = "Bal Bren Cal Cor Dal Dren El Fal Fen Gal Hal Jor Kel Lor Mal Mor Nor Or Pel Ran Sel Tor Ul Val Wen Zan".split()
+
+
+def listed(words: str) -> list[str]:
+    return words.split()
+
+
+STARTS = listed(
+    "Bal Bren Cal Cor Dal Dren El Fal Fen Gal Hal Jor Kel Lor Mal Mor Nor Or"
+    " Pel Ran Sel Tor Ul Val Wen Zan"
+)
 ENDS = {
-    "currency": "ek ik un ot".split(),
-    "country": "avia onia istan aria".split(),
-    "town": "ford wick mere by ton holm port stead".split(),
-    "person": "sen ski ez ini ard ov ley son".split(),
-    "company": "ex co tek ius".split(),
-    "race": "dale moor ridge fell".split(),
-    "timetable": "way gate cross".split(),
+    "currency": listed("ek ik un ot"),
+    "country": listed("avia onia istan aria"),
+    "town": listed("ford wick mere by ton holm port stead"),
+    "person": listed("sen ski ez ini ard ov ley son"),
+    "company": listed("ex co tek ius"),
+    "race": listed("dale moor ridge fell"),
+    "timetable": listed("way gate cross"),
 }
 TRADES = {
-    "company": "Glassworks Mills Shipping Foods Motors Textiles".split(),
-    "race": "Rally Marathon Regatta Derby".split(),
+    "company": listed("Glassworks Mills Shipping Foods Motors Textiles"),
+    "race": listed("Rally Marathon Regatta Derby"),
     "timetable": ["Line"],
 }
-FIRST_NAMES = "Ada Bruno Clara Dario Edith Felix Greta Hugo Iris Jonas Kira Leon Mira Nils Olga Pavel Rosa Sven".split()
+FIRST_NAMES = listed(
+    "Ada Bruno Clara Dario Edith Felix Greta Hugo Iris Jonas Kira Leon Mira"
+    " Nils Olga Pavel Rosa Sven"
+)
 INSTRUMENTS = (
-    "violin cello flute harp oboe trumpet piano banjo clarinet accordion".split()
+    listed("violin cello flute harp oboe trumpet piano banjo clarinet accordion")
 )
 COUNTS = {
     "currency": 8,
@@ -55,7 +93,10 @@ def clock(minutes: int) -> str:
 
 
 def make_world(seed: int) -> dict[str, Facts]:
-    """Each thing's name, and the facts on its page. A fact that names another thing links to that thing's page."""
+    """Each thing's name, and the facts on its page.
+
+    A fact that names another thing links to that thing's page.
+    """
     rng = Random(f"world {seed}")
     names: dict[str, list[str]] = {}
     for kind, count in COUNTS.items():

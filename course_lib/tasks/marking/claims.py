@@ -261,7 +261,7 @@ class Reply:
         return bool(turns or is_listed or is_bare or wording.CONCLUSION.search(scope))
 
     def concludes(self, holder: Clause) -> bool:
-        """Whether the reply works its way to the answer, and names no other after it."""
+        """Whether the reply works its way to the answer, and names no other after."""
         position = max(i for i, each in enumerate(self.clauses) if each == holder)
         earlier, later = self.clauses[:position], self.clauses[position + 1 :]
         if holder.is_aside or OTHER.search(holder.text.rpartition(GOLD)[2]):

@@ -51,7 +51,7 @@ def pattern_for(phrase: str) -> regex.Pattern[str]:
 
 
 def is_part_of_more(found: regex.Match[str], known: set[str]) -> bool:
-    """Whether a neighbour may change its meaning: New York, deputy treasurer, 東京都."""
+    """Whether a neighbour may alter it: New York, deputy treasurer, 東京都."""
     text, phrase = found.string, found[0]
     before = text[max(0, found.start() - 40) : found.start()]
     after = text[found.end() : found.end() + 40]

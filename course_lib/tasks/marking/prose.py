@@ -49,7 +49,7 @@ SENTENCE_END = regex.compile(
     regex.VERBOSE,
 )
 CLAUSE_END = regex.compile(
-    r"[,;、]|\s[-–]\s|—|\s(?=(?:but|and|while|whereas|because|rather than|instead of)\s)"
+    r"[,;、—] | \s[-–]\s | \s(?=(?:but|and|while|whereas|because)\s)", regex.VERBOSE
 )
 ASIDE = regex.compile(r"\(([^()]*)\)")
 
