@@ -1,6 +1,7 @@
 """The `react-course` commands, against a loopback server."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,21 +11,27 @@ from pathlib import Path
 import nbformat
 import pytest
 from click.testing import CliRunner
-from model_server import DATA, FACT, KEY, QUESTION, STALL, action, error
+from model_server import DATA, FACT, KEY, QUESTION, STALL, action, error, reply
 
-from course_cli import checks, lab, options
+from course_cli import checks, options
 from course_cli.main import main
 from course_lib.agents.kinds import KINDS
 from course_lib.models.recordings import Store
+from course_lib.settings import cache_dir
 
 pytest_plugins = ["model_server"]
 
 
 @pytest.fixture
 def course(api, monkeypatch, tmp_path):
-    """Runs a command in a folder that holds documents, questions and a .env that names the mock server."""
-    settings = f"COURSE_MODEL=openai-compatible:mock\nCOURSE_BASE_URL={api.url}\nCOURSE_API_KEY={KEY}\n"
-    questions = f"question;answer\r\n{QUESTION};Onhava\r\nSecond?;Onhava\r\nThird?;=Kobaltana\r\n"
+    """Runs a command beside documents, questions and a .env for the mock server."""
+    settings = (
+        "COURSE_MODEL=openai-compatible:mock\n"
+        f"COURSE_BASE_URL={api.url}\nCOURSE_API_KEY={KEY}\n"
+    )
+    questions = (
+        f"question;answer\r\n{QUESTION};Onhava\r\nSecond?;Onhava\r\n=Third?;Kobaltana\r\n"
+    )
     files = {
         ".env": settings,
         "docs/zembla.md": f"{FACT} \x1b[2J",
@@ -32,17 +39,11 @@ def course(api, monkeypatch, tmp_path):
         "questions.csv": questions,
     }
     lesson = nbformat.writes(nbformat.v4.new_notebook())
-    files |= {
-        "source/00_a.ipynb": lesson,
-        "source/sample/b.md": "b",
-        "source/.env": "",
-        "source/.old/c.md": "",
-    }
+    files["source/00_a.ipynb"] = lesson
     for name, text in files.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_bytes(text.encode())
-    for module in (lab, checks):
-        monkeypatch.setattr(module, "LESSONS", tmp_path / "source")
+    monkeypatch.setattr(checks, "LESSONS", tmp_path / "source")
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
     return lambda *arguments, **options: CliRunner().invoke(
         main, arguments, catch_exceptions=False, **options
@@ -138,7 +139,7 @@ def test_eval_scores_and_writes_a_table(course):
         and json.loads(result.stdout)["accuracy"]["hits"] == 2
         and "3/3" in result.stderr
     )
-    assert '"\'=Kobaltana"' in Path("out.csv").read_text(encoding="utf-8-sig")
+    assert '"\'=Third?"' in Path("out.csv").read_text(encoding="utf-8-sig")
     assert (
         course(*OWN, "--csv", "./questions.csv").exit_code
         == course(*OWN, "--task", "words").exit_code
@@ -173,7 +174,8 @@ def test_eval_runs_a_built_in_task_and_owns_up_to_model_errors(api, course, task
     assert (
         result.exit_code == 1
         and "Not today" in result.stderr
-        and f"cot on {task}: 0/2" in result.stdout
+        and f"cot on {task}: 0/1" in result.stdout
+        and "not counted: 1 model error" in result.stdout
     )
     assert (
         course("eval", "--task", task, "-n", "2", "--agent", "cot").exit_code == 0
@@ -193,6 +195,46 @@ def test_eval_gives_a_public_task_its_tools_and_instructions(
     monkeypatch.setenv("COURSE_DATA", str(DATA))
     assert f"text on {task}: 0/1" in course("eval", "--task", task, "-n", "1").stdout
     assert told in json.dumps(api.requests[0].body["messages"])
+
+
+def test_fresh_keeps_the_runs_of_other_questions(api, course):
+    Path("b.csv").write_bytes(b"question,answer\nAnother?,Onhava\n")
+    course(*OWN)
+    for _ in range(2):
+        api.requests.clear()
+        course("eval", "--questions", "b.csv", "--docs", "docs", "--fresh")
+        assert api.requests
+    api.requests.clear()
+    assert "2/3" in course(*OWN).stdout and not api.requests
+
+
+def test_a_judge_settles_the_undecided_and_is_named(api, course):
+    Path("b.csv").write_bytes(b"question,answer\nWhich city?,the old capital\n")
+    command = ["eval", "--questions", "b.csv", "--agent", "cot"]
+    result = course(*command)
+    assert "Undecided, question 1: expected 'the old capital'" in result.stdout
+    assert "--judge" in result.stderr and result.exit_code == 0
+    api.replies = [reply("RIGHT")]
+    command += ["--judge", "openai-compatible:referee"]
+    assert "1/1 = 100% (95% interval 21–100%) · 1 judged by referee" in (
+        course(*command).stdout
+    )
+    api.requests.clear()
+    report = json.loads(course(*command, "--json").stdout)
+    assert report["judged"] == {"referee": 1} and not api.requests
+    assert report["outcomes"][0]["judge"] == "referee"
+
+
+def test_eval_resumes_the_log_that_the_first_release_left(course):
+    """That version wrote this file, under this name, for the same command."""
+    (old,) = Path(__file__).with_name("first_release").glob("????????????????.jsonl")
+    (folder := cache_dir() / "evaluations").mkdir(parents=True)
+    shutil.copy(old, folder)
+    result = course("eval", "-n", "2", "--model", "replay")
+    assert "2/2" in result.stdout and "2 runs with no mark" in result.stderr
+    (log,) = folder.iterdir()
+    assert log.read_bytes().startswith(old.read_bytes())
+    assert log.read_bytes().count(b'{"messages"') == 2
 
 
 def test_eval_gives_up_on_a_model_that_keeps_failing(api, course):
@@ -217,14 +259,14 @@ def test_eval_carries_on_after_a_signal(api, course, name, code):
     )
     command = [sys.executable, "-m", "course_cli", *arguments]
 
-    def heed_interrupts():  # tests that were started in the background inherit an ignored SIGINT
+    def heed_interrupts():  # tests started in the background inherit an ignored SIGINT
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with subprocess.Popen(
         command, stderr=subprocess.DEVNULL, preexec_fn=heed_interrupts
     ) as process:
         try:
-            stuck.wait()  # the first question is done, and both workers wait for the server
+            stuck.wait()  # one question is done, and both workers wait for the server
             process.send_signal(getattr(signal, name))
             assert process.wait(60) == code
         finally:

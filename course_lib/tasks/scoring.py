@@ -99,7 +99,7 @@ def is_correct(question: Question, answer: str | None) -> bool | None:
     gold = question.answer
     if not answer or not answer.strip():
         return False
-    if answer.strip() == gold:
+    if gold and answer.strip() == gold.strip():
         return True
     if RAW_CALL.search(answer):
         is_quoted = "`" in answer or RAW_CALL.search(gold or "")
