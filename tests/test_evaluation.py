@@ -3,11 +3,10 @@
 import csv
 import re
 import sqlite3
-import threading
 from itertools import product
 from math import comb
 from pathlib import Path
-from threading import Barrier, Event
+from threading import Barrier
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
@@ -292,7 +291,9 @@ def test_a_repeated_question_runs_each_time_and_narrows_no_interval(tmp_path):
     answers = iter(["1", "2"] * 10)
     for _ in range(2):
         results = evaluate(
-            lambda text: saying(next(answers)), [QUESTIONS[1]] * 20, log=tmp_path / "log"
+            lambda text: saying(next(answers)),
+            [QUESTIONS[1]] * 20,
+            log=tmp_path / "log",
         )
         share = results.accuracy
         assert (share.hits, share.total) == (10, 20)

@@ -69,8 +69,38 @@ def test_a_literal_answer_has_no_synonyms(answer):
 
 
 PIECES = [
-    *["25", "2,5", "0", "1/2", "kg", "$", "%", "-", ".", ",", " ", "\n", "(", ")", "**"],
-    *["not", "or", "no", "the", "Gate", "A", "than", "May", "8:30", "=", "東京", "٢", "ß"],
+    *[
+        "25",
+        "2,5",
+        "0",
+        "1/2",
+        "kg",
+        "$",
+        "%",
+        "-",
+        ".",
+        ",",
+        " ",
+        "\n",
+        "(",
+        ")",
+        "**",
+    ],
+    *[
+        "not",
+        "or",
+        "no",
+        "the",
+        "Gate",
+        "A",
+        "than",
+        "May",
+        "8:30",
+        "=",
+        "東京",
+        "٢",
+        "ß",
+    ],
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=10)
 

@@ -74,8 +74,8 @@ FIRST_NAMES = listed(
     "Ada Bruno Clara Dario Edith Felix Greta Hugo Iris Jonas Kira Leon Mira"
     " Nils Olga Pavel Rosa Sven"
 )
-INSTRUMENTS = (
-    listed("violin cello flute harp oboe trumpet piano banjo clarinet accordion")
+INSTRUMENTS = listed(
+    "violin cello flute harp oboe trumpet piano banjo clarinet accordion"
 )
 COUNTS = {
     "currency": 8,
