@@ -11,7 +11,7 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_openai import ChatOpenAI
 from pydantic import Field, SecretStr
 
-from course_lib.models import failures
+from course_lib.models import failures, turns
 from course_lib.models.failures import BROKEN_OFF, NoReply, TooLong, apersist, persist
 
 Json = dict[str, Any]
@@ -27,7 +27,6 @@ SWITCHES = ("thinking", "thinking, asked another way")
 CAP = "max_completion_tokens"  # LangChain's name for max_tokens, which few servers know
 AS_ASKED = "as_asked"  # read and removed by the transport that keeps recordings
 STOPPED = {"finish_reason": "stop", "normalized_finish_reason": "stop"}
-UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 class ChatModel(ChatOpenAI):
@@ -128,9 +127,7 @@ class ChatModel(ChatOpenAI):
         known = set(self.refused)
         try:
             yield [
-                "unsigned calls",
-                "turns without reasoning",
-                "earlier reasoning",
+                *failures.ABOUT_TURNS,
                 "the name max_tokens",
                 *(name for name in OPTIONAL if sent.get(name) is not None),
                 *["max_tokens"] * bool({"max_tokens", CAP} & sent.keys()),
@@ -202,8 +199,8 @@ class ChatModel(ChatOpenAI):
         body = next((way for name, way in ways if name not in left_out), {}) | body
         if "the name max_tokens" in left_out and "max_tokens" in body:
             body[CAP] = body.pop("max_tokens")
-        if "messages" in body:
-            body["messages"] = [adapted(turn, left_out) for turn in body["messages"]]
+        if "messages" in body and left_out & failures.ABOUT_TURNS.keys():
+            body["messages"] = turns.rewritten(body["messages"], left_out)
         return body
 
     def _check_size(self, payload: Json) -> None:
@@ -264,20 +261,6 @@ class ChatModel(ChatOpenAI):
                 generation.generation_info = info | STOPPED
                 message.response_metadata |= STOPPED
         return result
-
-
-def adapted(turn: Json, left_out: frozenset[str]) -> Json:
-    """Some servers demand reasoning even of turns that their model never wrote."""
-    if turn["role"] != "assistant":
-        return turn
-    if "earlier reasoning" in left_out:
-        turn = {key: turn[key] for key in turn if key not in REASONING_FIELDS}
-    if "turns without reasoning" in left_out and not turn.get("reasoning_content"):
-        turn = turn | {"reasoning_content": " "}
-    if "unsigned calls" in left_out and turn.get("tool_calls"):
-        first, *others = turn["tool_calls"]
-        turn = turn | {"tool_calls": [{"extra_content": UNSIGNED} | first, *others]}
-    return turn
 
 
 def as_json_text(arguments: Any) -> str:

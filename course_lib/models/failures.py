@@ -26,8 +26,12 @@ TOO_LONG = (
     r"context[_ ](length|window|size)|maximum (model|prompt) length"
     r"|(prompt|input) is too long|exceeds the maximum number of tok"
     r"|reduce the length of the messages|tokens exceed the configured limit"
+    r"|request too large"
 )
-UNREADABLE_CALL = r"tool_use_failed|error parsing tool call"
+UNREADABLE_CALL = (
+    r"error parsing tool call"  # Ollama's, and the rest Groq's
+    r"|tool_use_failed|failed_generation|tool call validation failed|model called a tool"
+)
 NO_TOOLS = (
     r"(not|n't|that) support (tool|function)(?!.choice)|enable-auto-tool-choice"
     r"|(tool|function).(use|calling)\W* (is )?not (supported|enabled)"
@@ -39,13 +43,19 @@ NO_MODEL = (
 WEB_PAGE = r"<!doctype|<html|<body"
 
 # What a request can do without, and how a server asks for that. Any other parameter is
-# recognised by its name. chat.py makes the changes.
-COMPLAINTS = {
+# recognised by its name.
+ABOUT_TURNS = {
     "unsigned calls": r"thought.signature",
-    "turns without reasoning": r"reasoning_content.*(missing|passed back|required)"
+    "turns without reasoning": r"reasoning_content.{0,80}(missing|passed back|required)"
     r"|missing\W+reasoning_content",
-    "earlier reasoning": r"reasoning_(content|details)|messages.*\breasoning\b",
+    "earlier reasoning": r"messages.{0,200}\b(reasoning(_content|_details)?)\b"
+    r"|reasoning_(content|details).{0,40}(unsupported|not (allowed|permitted))",
+    "long call ids": r"tool call id.{0,80}length",
+    "turns out of order": r"roles must alternate|unexpected role .\w+. after",
+}
+COMPLAINTS = ABOUT_TURNS | {
     "the name max_tokens": r"use\W+max_completion_tokens",
+    "include": r"encrypted content is not supported|'include'",
     "thinking": r"reasoning|think",
     "thinking, asked another way": r"reasoning|think",
 }

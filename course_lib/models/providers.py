@@ -30,7 +30,6 @@ class Provider(NamedTuple):
     key_name: str
     off: Json = {"reasoning_effort": "none"}  # sent only for thinking=False
     on: Json = {"reasoning_effort": "medium"}  # and for thinking=True
-    refuses: tuple[str, ...] = ()  # of failures.COMPLAINTS; the rest it can tell us
 
 
 PROVIDERS = {
@@ -49,7 +48,6 @@ PROVIDERS = {
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai/",
         "GEMINI_API_KEY",
-        refuses=("unsigned calls",),
     ),
     "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY"),
     "deepseek": Provider(
@@ -57,7 +55,6 @@ PROVIDERS = {
         "DEEPSEEK_API_KEY",
         off={"thinking": {"type": "disabled"}},
         on={"thinking": {"type": "enabled"}},
-        refuses=("turns without reasoning",),
     ),
     "nebius": Provider("https://api.tokenfactory.nebius.com/v1/", "NEBIUS_API_KEY"),
     "openrouter": Provider(
@@ -214,7 +211,6 @@ def live_model(
         "recorded": bool(folder),
         "timeout": 900 if is_free else 180,
         "switches": switches(provider, thinking, options.get("max_tokens")),
-        "refused": set(row.refuses),
     }
     if provider == "openai":
         # Nothing is stored there, so its reasoning must travel with the history.
