@@ -130,11 +130,12 @@ def test_a_lesson_runs_on_every_provider(api, monkeypatch, tmp_path, path):
         failures, "explain", lambda *args: given_up.append(args) or explain(*args)
     )
     lesson = Lesson(api)
+    nodes = dict(statements(path))
     try:
-        for node, place in statements(path):
+        for node, place in nodes.items():
             lesson.run(node, place)
             assert not given_up, place  # an agent would hide it in its Run
             assert not any(mock.cut_off for mock in lesson.own), f"{place} sets a cap"
     finally:
         lesson.loop.close()
-    assert api.requests or "get_model()" not in path.read_text(encoding="utf-8")
+    assert bool(api.requests) == any(map(asks_for_the_users_model, nodes))

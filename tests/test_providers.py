@@ -1,13 +1,14 @@
-"""Each provider, against a loopback server: our own fixtures, and published reply bodies where they are at hand."""
+"""Each provider: a strict mock, and published replies where they are at hand."""
 
 import asyncio
 import json
-import logging
 import os
-import traceback
+import sys
+import threading
 from pathlib import Path
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import StructuredTool
 from model_server import (
     ACTING,
@@ -21,10 +22,11 @@ from model_server import (
     call,
     error,
     reply,
-    turns,
 )
+from provider_mocks import MOCKS, Groq, Mistral, OlderAnthropic, OpenAI
 
 from course_lib import CourseError, build_agent, get_model
+from course_lib.models.failures import TooLong
 from course_lib.models.providers import PROVIDERS, resolve
 
 pytest_plugins = ["model_server"]
@@ -49,55 +51,105 @@ def published(name):
     ]
 
 
-def strict(provider):
-    """The refusals that each provider documents."""
-
-    def rule(body):
-        own = [turn for turn in turns(body) if turn.get("role") == "assistant"]
-        if provider == "gemini" and any(
-            "extra_content" not in t["tool_calls"][0] for t in own if "tool_calls" in t
-        ):
-            return error(400, "Function call is missing a thought_signature")
-        if provider == "deepseek" and any(
-            "reasoning_content" not in turn for turn in own
-        ):
-            return error(400, "The reasoning_content must be passed back")
-        if provider == "groq" and any(
-            "reasoning_content" in turn or "name" in turn for turn in turns(body)
-        ):
-            return error(400, "property is unsupported")
-        if provider == "openai":
-            items = body["input"]
-            for item, following in zip(items, [*items[1:], {}], strict=True):
-                if (
-                    item["type"] == "reasoning"
-                    and following.get("type") == "message"
-                    and following["role"] == "user"
-                ):
-                    return error(
-                        400, "An item was provided without its required following item"
-                    )
-                if item["type"] == "function_call" and not item["call_id"]:
-                    return error(400, "Missing call_id")
-            return {"stop", "temperature", "seed"} & body.keys() and error(
-                400, "Unsupported parameter"
-            )
-
-    return rule
+def connect(api, mock, **options):
+    api.rule = mock
+    if mock.provider == "ollama":
+        options["context_tokens"] = 8192
+    return get_model(mock.spec, base_url=api.url, api_key=KEY, **options)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("provider", PROVIDERS)
-def test_every_kind_works_on_every_provider(api, provider, kind):
-    api.rule = strict(provider)
-    for thinking in (False, True):
-        api.replies = [reply(""), action(kind)] if kind in ACTING else [reply("")]
-        run = solve(api, provider, kind, thinking=thinking)
-        assert (run.answer, run.source) == ("Onhava", "mock, live"), run.error
-        switch = PROVIDERS[provider].on if thinking else PROVIDERS[provider].off
-        assert switch.items() <= api.requests[-1].body.items()
-    assert api.searched == ["Zembla"] * 2 * (kind in ACTING)
-    assert not Path("cache").exists()
+@pytest.mark.parametrize("mock", MOCKS)
+def test_every_kind_works_on_every_provider_and_none_objects(api, mock):
+    model = connect(api, mock := mock())
+    for kind in KINDS:
+        run = build_agent(kind, model, api.tools).run(QUESTION)
+        assert (run.answer, run.source) == ("Onhava", "mock, live"), (kind, run.error)
+    assert api.searched == ["Zembla"] * len(ACTING)
+    assert not mock.refusals and not Path("cache").exists()
+
+
+@pytest.mark.parametrize("mock", MOCKS)
+def test_only_what_was_asked_for_is_sent(api, mock):
+    connect(api, mock()).invoke("Hello")
+    needed = {"input", "store", "include"} if mock is OpenAI else {"messages"}
+    assert api.requests[0].body.keys() == {"model", "stream", *needed}
+
+
+@pytest.mark.parametrize("thinking", [True, False])
+@pytest.mark.parametrize("mock", MOCKS)
+def test_what_is_asked_for_is_sent_or_its_refusal_is_told(api, caplog, mock, thinking):
+    model = connect(api, mock(), thinking=thinking, max_tokens=2000, temperature=0.5)
+    assert model.invoke("Hello").text and model.invoke("Again").text
+    body = api.requests[-1].body
+    assert 2000 in (body.get("max_tokens"), body.get("max_output_tokens"))
+    is_switched = any(way.items() <= body.items() for way in model.switches)
+    assert is_switched or not thinking
+    assert caplog.text.count("refused the thinking switch") == (not is_switched)
+    assert caplog.text.count("refused temperature") == ("temperature" not in body)
+
+
+@pytest.mark.parametrize(("cap", "budget"), [(None, 1024), (1600, 1024), (9000, 4500)])
+def test_an_older_anthropic_model_gets_a_budget_under_the_cap(api, cap, budget):
+    connect(api, OlderAnthropic(), thinking=True, max_tokens=cap).invoke("Hello")
+    assert api.requests[-1].body["thinking"]["budget_tokens"] == budget
+
+
+@pytest.mark.parametrize("mock", MOCKS)
+def test_a_history_that_the_model_did_not_write_is_taken(api, mock):
+    """Worked examples, another server's reasoning, and reminders after results."""
+    made = {"name": "search", "args": {"query": "Osprey"}, "id": "example_1"}
+    history = [
+        HumanMessage("Who commands the Osprey?"),
+        AIMessage("Thought: Look."),
+        AIMessage("", tool_calls=[made]),
+        ToolMessage("Ida Roe", tool_call_id="example_1"),
+        HumanMessage("Now answer."),
+        AIMessage("Ida Roe", additional_kwargs={"reasoning_content": "Easy."}),
+        HumanMessage(QUESTION),
+        HumanMessage("Be brief."),
+    ]
+    model = connect(api, mock := mock()).bind_tools(api.tools)
+    assert model.invoke(history).tool_calls
+    refusals = len(mock.refusals)
+    assert model.invoke(history).tool_calls and len(mock.refusals) == refusals
+    sent = json.dumps(api.requests[-1].body)
+    assert all(message.text in sent for message in history)
+
+
+@pytest.mark.parametrize("mock", MOCKS)
+def test_stop_and_a_cut_off_reply_look_the_same_everywhere(api, mock):
+    model, prompt = connect(api, mock()), "Write an Action."
+    assert "Invented" in model.invoke(prompt).text
+    assert model.invoke(prompt, stop=["Observation:"]).text.endswith("[Zembla]\n")
+    cut_off = model.invoke(prompt, max_tokens=100)
+    assert cut_off.response_metadata["finish_reason"] == "length"
+
+
+def test_a_cap_that_does_not_fit_gives_way_to_the_context(api):
+    model = connect(api, Mistral(), max_tokens=4096)
+    assert model.invoke("word " * 4000).text and model.invoke("Hello").text
+    assert [r.body.get("max_tokens") for r in api.requests] == [4096, None, 4096]
+    with pytest.raises(TooLong, match="maximum context length is 8192"):
+        model.invoke("word " * 8000)
+
+
+def test_a_run_on_a_hosted_model_passes_through_two_files_of_models(api):
+    agent = build_agent("native", connect(api, Groq()), api.tools)
+    agent.run(QUESTION)  # which imports all that a run needs
+    files = set()
+
+    def note(frame, *_):
+        files.add(frame.f_code.co_filename)
+
+    threading.setprofile(note)
+    sys.setprofile(note)
+    try:
+        agent.run(QUESTION)
+    finally:
+        sys.setprofile(None)
+        threading.setprofile(None)
+    ours = [Path(f) for f in files if Path(f).match("course_lib/models/*")]
+    assert {path.name for path in ours} == {"chat.py", "failures.py"}
 
 
 @pytest.mark.parametrize("kind", CALLING)
@@ -155,7 +207,7 @@ BODIES = {
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("name", BODIES)
 def test_published_replies_are_read_and_their_reasoning_returned(api, name, kind):
-    """They answer other prompts, so each is served once and then our own reply follows."""
+    """They answer other prompts, so each is served once, before our own reply."""
     for status, body in published(name):
         if status != 200 and "groq" not in name:
             continue
@@ -174,7 +226,7 @@ def test_published_replies_are_read_and_their_reasoning_returned(api, name, kind
             )
             for c in calls
         ]
-        api.rule, api.replies = strict(BODIES[name]), [(status, body)]
+        api.replies = [(status, body)]
         run = solve(api, BODIES[name], kind, tools, thinking=True)
         assert run.stop_reason == "answered" and "<think>" not in run.answer, run.error
         if calls and kind in CALLING:
@@ -260,30 +312,6 @@ def test_a_hosted_provider_is_paid_and_needs_its_key(api, provider):
         get_model(f"{provider}:name")
     model = get_model(f"{provider}:name", api_key=KEY)  # it is built, and never called
     assert model.paid and model.openai_api_base == PROVIDERS[provider].url
-
-
-def test_a_key_is_in_no_error_or_log(api, caplog):
-    caplog.set_level(logging.DEBUG)
-    api.rule = lambda body: error(401, f"Incorrect API key: {KEY}")
-    for key in (KEY, f"{KEY}\nmore", f"“{KEY}”"):
-        with pytest.raises(CourseError, match="GROQ_API_KEY") as caught:
-            get_model("groq:mock", base_url=api.url, api_key=key).invoke("Hello")
-        assert (
-            KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
-        )
-
-
-def test_spent_credit_is_not_retried_and_a_redirect_not_followed(api):
-    for fault, cause in [
-        (
-            error(429, "You exceeded your current quota", code="insufficient_quota"),
-            "credit",
-        ),
-        (error(400, "Your credit balance is too low"), "credit"),
-        ((307, "", {"Location": f"{api.root}/login"}), "Wi-Fi"),
-    ]:
-        api.faults, api.requests = [fault], []
-        assert cause in solve(api, "anthropic", "cot").error and len(api.requests) == 1
 
 
 def test_a_model_used_directly_drops_what_is_refused_and_keeps_its_cap(api, caplog):

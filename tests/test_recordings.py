@@ -1,14 +1,21 @@
-"""Record and replay, in temporary stores that a mock server fills, and the model "you"."""
+"""Record and replay, in stores that a mock server fills, and the model "you"."""
 
+import asyncio
 import io
 import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from operator import add
 from pathlib import Path
 
 import pytest
-from model_server import KINDS, QUESTION, action, call, error, reply
+from model_server import KEY, KINDS, QUESTION, action, call, error, reply
+from provider_mocks import MOCKS, Anthropic, OpenAI
+from pydantic import BaseModel
 
 from course_lib import CourseError, build_agent, get_model
-from course_lib.models import transports
+from course_lib.models import recordings, transports
+from course_lib.models.failures import MalformedCall, TooLong, before_paid_call
 from course_lib.models.recordings import Store, digest, parts_of, prune, unused
 
 pytest_plugins = ["model_server"]
@@ -206,4 +213,131 @@ def test_a_model_made_earlier_goes_live_once_the_local_one_is_installed(
     monkeypatch.setenv("COURSE_MODEL", "replay")
     with pytest.raises(transports.ReplayMiss):
         models["reference"].invoke("Five")
+    assert len(api.requests) == 3
+
+
+def test_keys_are_those_that_the_first_release_wrote():
+    assert digest(request(seed=0, max_tokens=512)) == "72dc792cbcea6023"
+
+
+def test_many_threads_lose_nothing_and_parse_no_file_twice(shipped, monkeypatch):
+    monkeypatch.setattr(recordings, "entries_in", None)
+    requests = [request(result=str(number)) for number in range(300)]
+    with ThreadPoolExecutor(32) as pool:
+        kept = list(pool.map(lambda parts: shipped.add(parts, parts[-1]), requests))
+    monkeypatch.undo()
+    recordings._parsed.clear()
+    assert kept == list(map(shipped.get, requests)) == [r[-1] for r in requests]
+
+
+def recording(api, mock, **options):
+    api.rule = mock
+    return get_model(
+        mock.spec, base_url=api.url, api_key=KEY, recordings="replies", **options
+    )
+
+
+@pytest.mark.parametrize("mock", MOCKS)
+def test_any_provider_is_recorded_and_replayed_with_no_key_or_server(api, mock):
+    live = recording(api, mock := mock())
+    runs = [build_agent(kind, live, api.tools).run(QUESTION) for kind in KINDS]
+    api.requests = []
+    model = get_model(mock.spec, recordings="replies", strict=True)
+    for kind, run in zip(KINDS, runs, strict=True):
+        again = build_agent(kind, model, api.tools).run(QUESTION)
+        assert (again.events, again.usage) == (run.events, run.usage)
+        assert (run.source, again.source) == ("mock, live", "mock, replayed")
+    with pytest.raises(transports.ReplayMiss, match=r"(?s)Zambla.*Zembla.*strict"):
+        build_agent("native", model, api.tools).run(QUESTION.replace("Zem", "Zam"))
+    assert not api.requests and not model.paid
+    assert KEY not in str(list(Store(Path("replies"))))
+
+
+@pytest.mark.parametrize("other", ["anthropic:another", "groq:mock"])
+def test_a_recording_answers_for_its_own_model_alone(api, other):
+    recording(api, Anthropic()).invoke("Hello")
+    with pytest.raises(transports.ReplayMiss, match="anthropic:mock"):
+        get_model(other, recordings="replies", strict=True).invoke("Hello")
+
+
+def test_a_key_does_not_depend_on_what_the_server_refused(api):
+    live = recording(api, Anthropic(), temperature=0)
+    replies = [live.invoke(text).text for text in ("One", "Two")]
+    model = get_model(
+        "anthropic:mock", recordings="replies", strict=True, temperature=0
+    )
+    assert [model.invoke(text).text for text in ("Two", "One")] == replies
+    assert len(api.requests) == 3
+
+
+def test_only_a_call_that_is_not_replayed_is_paid_for(api):
+    model, spent = recording(api, Anthropic(), paid=True), []
+    token = before_paid_call.set(spent.append)
+    for text in ("One", "One", "Two"):
+        asyncio.run(model.ainvoke(text))
+    before_paid_call.reset(token)
+    assert spent == ["mock"] * 2
+
+
+def test_a_reply_of_the_responses_api_is_replayed_in_chunks(api):
+    model = recording(api, OpenAI()).bind_tools(api.tools)
+    history = [("user", QUESTION)]
+    for _ in range(2):
+        whole = model.invoke(history)
+        joined = reduce(add, model.stream(history))
+        assert (joined.text, joined.tool_calls) == (whole.text, whole.tool_calls)
+        assert joined.response_metadata["finish_reason"] == "stop"
+        assert joined.response_metadata["system_fingerprint"] == "replayed"
+        results = [api.tools[0].invoke(each) for each in whole.tool_calls]
+        assert model.invoke([*history, whole, *results]).text == "Onhava"
+        sent = len(api.requests)
+        assert model.invoke([*history, joined, *results]).text == "Onhava"
+        assert len(api.requests) == sent
+        history += [joined, *results]
+
+
+def test_the_reference_model_can_be_recorded_in_a_folder_too(api, shipped):
+    get_model("local").invoke("In the cache")
+    for text in ("In the cache", "New"):
+        get_model("local", recordings="replies").invoke(text)
+    model = get_model("local", recordings="replies", strict=True)
+    assert model.invoke("In the cache").text and model.invoke("New").text
+    with pytest.raises(transports.ReplayMiss, match="strict"):
+        model.invoke("Newer")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [({"strict": True}, "recordings="), ({"recordings": ".env"}, "is a file")],
+)
+def test_a_bad_folder_is_named(api, options, words):
+    with pytest.raises(CourseError, match=words):
+        get_model("groq:mock", api_key=KEY, **options)
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        (error(400, f"Failed for {KEY}", code="tool_use_failed"), MalformedCall),
+        (error(400, "Too much", code="context_length_exceeded"), TooLong),
+    ],
+)
+def test_an_error_that_an_agent_recovers_from_is_replayed(api, fault, kind):
+    live = recording(api, Anthropic())
+    api.rule = lambda body: fault
+    for model in live, get_model("anthropic:mock", recordings="replies", strict=True):
+        with pytest.raises(kind):
+            model.invoke("Hello")
+    assert KEY not in str(list(Store(Path("replies"))))
+
+
+def test_structured_output_is_recorded(api):
+    class Town(BaseModel):
+        name: str
+
+    api.replies = [reply('{"name": "Onhava"}')] * 3
+    hosted = {"base_url": api.url, "api_key": KEY, "recordings": "replies"}
+    for spec in ("groq:mock", "openai:mock", "local") * 2:
+        model = get_model(spec, **hosted).with_structured_output(Town)
+        assert model.invoke(QUESTION) == Town(name="Onhava")
     assert len(api.requests) == 3

@@ -169,10 +169,12 @@ class ChatModel(ChatOpenAI):
             payload.pop("seed", None)  # that API has none
 
         # LangChain lets a call's extra_body replace the model's, and renames the cap.
-        own, extra = self.extra_body or {}, payload.pop("extra_body", None) or {}
-        asked = {**own, **payload, **({} if extra == own else extra)}
+        extra = payload.pop("extra_body", None)
+        asked = payload | dict(self.extra_body or {})
         if CAP in asked and not self.use_responses_api:
             asked["max_tokens"] = asked.pop(CAP)
+        if extra and extra != self.extra_body:
+            asked |= extra
         body = self._adapted(asked, left_out)
         if self.recorded:  # a key must not depend on what a server once refused
             first = self._adapted(asked, frozenset())

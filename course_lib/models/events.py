@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from course_lib.models.chat import as_json_text
 from course_lib.models.failures import BROKEN_OFF
 from course_lib.models.recordings import Json
 
@@ -85,12 +86,20 @@ def completion_events(body: Json) -> Iterator[Json]:
     deltas = [
         rest | {"role": "assistant", "content": ""},
         *({"content": word} for word in words(text)),
-        *({"tool_calls": [call | {"index": n}]} for n, call in enumerate(calls)),
+        *({"tool_calls": [call_delta(call, n)]} for n, call in enumerate(calls)),
     ]
     for delta in deltas:
         yield chunk | {"choices": [{"index": 0, "delta": delta}]}
     last = {"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}
     yield chunk | {"choices": [last], "usage": body.get("usage")}
+
+
+def call_delta(call: Json, index: int) -> Json:
+    arguments = as_json_text(call["function"].get("arguments"))
+    return call | {
+        "index": index,
+        "function": call["function"] | {"arguments": arguments},
+    }
 
 
 def response_events(body: Json) -> Iterator[Json]:

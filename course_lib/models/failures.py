@@ -28,9 +28,11 @@ TOO_LONG = (
     r"|reduce the length of the messages|tokens exceed the configured limit"
     r"|request too large"
 )
+COUNTS_CAP = r"in the completion|max_tokens|output tokens"
 UNREADABLE_CALL = (
     r"error parsing tool call"  # Ollama's, and the rest Groq's
-    r"|tool_use_failed|failed_generation|tool call validation failed|model called a tool"
+    r"|tool_use_failed|failed_generation"
+    r"|tool call validation failed|model called a tool"
 )
 NO_TOOLS = (
     r"(not|n't|that) support (tool|function)(?!.choice)|enable-auto-tool-choice"
@@ -123,7 +125,7 @@ class Attempts:
         left = [name for name in self.optional if name not in self.left_out]
         if says(error, TOO_LONG):
             # Where the cap does not fit after the prompt, the context is a lower cap.
-            counts_cap = says(error, r"in the completion|max_tokens|output tokens")
+            counts_cap = says(error, COUNTS_CAP)
             return "max_tokens" if counts_cap and "max_tokens" in left else None
         for name in left:
             if name != "max_tokens" and says(error, COMPLAINTS.get(name, rf"\b{name}")):
@@ -198,9 +200,11 @@ def body_of(error: Exception) -> Any:
     body = getattr(error, "body", None) or getattr(error, "doc", None)
     if isinstance(error, ValueError) and error.args:
         body = body or error.args[0]
+    if not body and hasattr(error, "status_code"):
+        body = getattr(getattr(error, "response", None), "text", None)
     if isinstance(body, list):  # Gemini's
         body = body[0]
-    return body.get("error", body) if isinstance(body, dict) else body
+    return (body.get("error") or body) if isinstance(body, dict) else body
 
 
 def says(error: Exception, pattern: str) -> bool:

@@ -12,8 +12,7 @@ from pydantic import SecretStr
 
 from course_lib.models import local, ollama
 from course_lib.models.chat import ChatModel, Json
-from course_lib.models.failures import NO_KEY
-from course_lib.models.recordings import Store
+from course_lib.models.failures import NO_KEY, secrets_of
 from course_lib.models.servers import (
     connect,
     is_loopback,
@@ -21,7 +20,8 @@ from course_lib.models.servers import (
     ollama_context,
     through,
 )
-from course_lib.models.transports import REFERENCE, Folder, Replay, You
+from course_lib.models.transports import REFERENCE, Folder, Replay
+from course_lib.models.you import You
 from course_lib.settings import CourseError, checked_key, dotenv, setting
 
 
@@ -107,9 +107,7 @@ def get_model(
             raise CourseError('Only a model can be recorded, and "you" is not one.')
         own = {"model": "you", "context_tokens": None, "aids": "none"}
         return reference_model(You(), provider, thinking, own | options)
-    transport = Replay(live=False if strict else may_go_live(spec))
-    if folder:
-        transport.use(Store(folder))
+    transport = Replay(False if strict else may_go_live(spec), folder)
     own = {"recorded": True, "count_workers": transport.workers}
     return reference_model(transport, provider, thinking, own | options)
 
@@ -218,16 +216,20 @@ def live_model(
         defaults["store"] = False
         if options.get("use_responses_api", True):
             defaults["include"] = ["reasoning.encrypted_content"]
-    if provider == "ollama" and not folder:
+    if provider == "ollama" and not strict:
         defaults["context_tokens"] = cache(partial(ollama_context, url, name))
     options = COMMON | defaults | options
     clients = network(url)
     if folder:
         own = options.pop("http_client", None), options.pop("http_async_client", None)
         live = None if strict else (own[0] or clients[0], own[1] or clients[1])
-        clients = through(Folder(folder, provider, live, paid=not is_free))
+        recorder = Folder(folder, provider, live, options["paid"])
+        clients = through(recorder)
     connection = connect(url, key, clients, options, provider == "openai")
-    return ChatModel(**options | connection)
+    model = ChatModel(**options | connection)
+    if folder:
+        recorder.secrets = secrets_of(model)
+    return model
 
 
 def switches(provider: str, thinking: bool | None, cap: int | None) -> list[Json]:

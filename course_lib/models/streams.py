@@ -39,10 +39,10 @@ class Smoother:
         self.usage = message.usage_metadata or self.usage
         message.usage_metadata = None
         message.chunk_position = None
-        self.ending |= ending(message.response_metadata)
         for fields in (message.response_metadata, chunk.generation_info or {}):
             for name in fields.keys() & {*ENDINGS, "system_fingerprint"}:
                 self.ending[name] = fields.pop(name)
+        self.ending |= ending(message.response_metadata)
         self.label_once(message.additional_kwargs)
         self.place_signatures(message)
         if self.stops and message.text:

@@ -1,6 +1,6 @@
 """HTTP transports that stand where a server would.
 
-So replayed, typed and live replies all run the same code.
+So replayed and live replies all run the same code.
 """
 
 import asyncio
@@ -16,7 +16,12 @@ import httpx2
 
 from course_lib.models import events, local
 from course_lib.models.chat import AS_ASKED
-from course_lib.models.failures import before_paid_call
+from course_lib.models.failures import (
+    COUNTS_CAP,
+    TOO_LONG,
+    UNREADABLE_CALL,
+    before_paid_call,
+)
 from course_lib.models.recordings import SHIPPED, Json, Store, note_use, parts_of
 from course_lib.models.servers import Clients
 from course_lib.settings import CourseError, cache_dir
@@ -25,13 +30,6 @@ REFERENCE = "SmolLM3-3B"
 JSON = {"content-type": "application/json"}
 EVENT_STREAM = {"content-type": "text/event-stream"}
 STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
-LAST_LINE = re.compile(
-    r"""$                                       # an empty line
-      | action\ *: .* [\])] $                   # a whole call
-      | (action\ input | final\ answer) \ *: \ * \S
-    """,
-    re.I | re.X,
-)
 THREADS = ThreadPoolExecutor(256)  # asyncio's own pool allows few calls at once
 
 
@@ -39,8 +37,17 @@ class ReplayMiss(CourseError):
     """No recording answers this request, and no live model may be asked."""
 
 
+def not_in(store: Store, parts: list[Json]) -> ReplayMiss:
+    return ReplayMiss(
+        f"This request is not recorded in {store.folder}. {store.difference(parts)}\n"
+        "If the change is meant, run once with a live model and without strict=True."
+    )
+
+
 def respond(recording: Json, body: Json, origin: str) -> httpx2.Response:
     """Serve a reply whole or in chunks, as the request asks."""
+    if "refused" in recording:
+        return httpx2.Response(recording["status"], text=recording["refused"])
     labels = {"model": body["model"], "system_fingerprint": origin}
     whole = events.whole(recording, labels)
     if not body.get("stream"):
@@ -56,6 +63,8 @@ def is_stream(response: httpx2.Response) -> bool:
 
 class Recorder(httpx2.BaseTransport, httpx2.AsyncBaseTransport, ABC):
     """Replays what it has, and records what a live model says to the rest."""
+
+    always_ends = False  # whether its server gives every whole reply a finish_reason
 
     @abstractmethod
     def find(self, body: Json) -> Json | None:
@@ -108,11 +117,14 @@ class Recorder(httpx2.BaseTransport, httpx2.AsyncBaseTransport, ABC):
             return response
         if not response.is_success or not isinstance(whole, dict):
             return response
+        for choice in whole.get("choices") or []:
+            if choice.get("finish_reason") or whole.get("error"):
+                continue
+            if self.always_ends or is_stream(response):
+                raise httpx2.ReadError("The server did not finish its reply.")
+            choice["finish_reason"] = "stop"
         if recording := events.recording_of(whole):
             return respond(self.keep(asked, recording), asked, "live")
-        if whole.get("choices") and not whole.get("error"):
-            ending = whole["choices"][0].get("finish_reason") or "no finish_reason"
-            raise httpx2.ReadError(f"The server did not finish its reply: {ending}")
         return httpx2.Response(200, json=whole)
 
     def relay(self, asked: Json, response: httpx2.Response) -> httpx2.Response:
@@ -168,16 +180,16 @@ class Relay(httpx2.SyncByteStream, httpx2.AsyncByteStream):
 class Replay(Recorder):
     """The course's recordings. If live, then the learner's own, and last the model."""
 
-    def __init__(self, live: bool | Callable[[], bool]) -> None:
+    always_ends = True
+
+    def __init__(
+        self, live: bool | Callable[[], bool], folder: Path | None = None
+    ) -> None:
+        """A `folder` stands in for the cache, and is replayed even when not live."""
         self.is_live = live if callable(live) else lambda: live
         self.shipped = Store(SHIPPED)
-        self.own = Store(cache_dir() / "recordings")
-        self.always_own = False
-
-    def use(self, store: Store) -> None:
-        """Keep new replies in a user's folder, and replay them even if not live."""
-        self.own = store
-        self.always_own = True
+        self.own = Store(folder or cache_dir() / "recordings")
+        self.has_folder = bool(folder)
 
     def workers(self) -> int:
         return local.workers() if self.is_live() else 1
@@ -187,17 +199,17 @@ class Replay(Recorder):
         if recording := self.shipped.get(parts):
             note_use(parts)
             return recording
-        if self.always_own and (recording := self.own.get(parts)):
-            return recording
-        if not self.is_live():
-            difference = (self.own if self.always_own else self.shipped).difference(
-                parts
-            )
-            raise ReplayMiss(
-                f"This request was not recorded. {difference}\n{local.NEXT_STEP}"
-            )
-        recording = self.own.get(parts)
-        return recording and self.keep(body, recording)
+        is_live = self.is_live()
+        if (is_live or self.has_folder) and (recording := self.own.get(parts)):
+            return self.keep(body, recording)
+        if is_live:
+            return None
+        if self.has_folder:
+            raise not_in(self.own, parts)
+        difference = self.shipped.difference(parts)
+        raise ReplayMiss(
+            f"This request was not recorded. {difference}\n{local.NEXT_STEP}"
+        )
 
     def keep(self, body: Json, recording: Json) -> Json:
         parts = parts_of(body)
@@ -254,6 +266,7 @@ class Folder(Recorder):
         self.provider = provider
         self.clients = clients
         self.paid = paid
+        self.secrets: set[str] = set()
 
     def parts(self, body: Json) -> list[Json]:
         return parts_of(body, model=f"{self.provider}:{body['model']}")
@@ -262,17 +275,27 @@ class Folder(Recorder):
         if recording := self.store.get(parts := self.parts(body)):
             return recording
         if not self.clients:
-            raise ReplayMiss(
-                f"This request is not recorded in {self.store.folder}. "
-                f"{self.store.difference(parts)}\n"
-                "If the change is meant, run once without strict=True to record it."
-            )
+            raise not_in(self.store, parts)
         if self.paid and (spend := before_paid_call.get()):
             spend(body["model"])
         return None
 
     def keep(self, body: Json, recording: Json) -> Json:
         return self.store.add(self.parts(body), recording)
+
+    def record(self, asked: Json, response: httpx2.Response) -> httpx2.Response:
+        """Keep too the errors that an agent recovers from, or its run cannot replay."""
+        text = response.text
+        is_too_long = re.search(TOO_LONG, text, re.I) and not (
+            "max_tokens" in asked and re.search(COUNTS_CAP, text)
+        )
+        if response.is_error and (
+            is_too_long or re.search(UNREADABLE_CALL, text, re.I)
+        ):
+            for secret in self.secrets:
+                text = text.replace(secret, "[key]")
+            self.keep(asked, {"status": response.status_code, "refused": text})
+        return super().record(asked, response)
 
     def ask(self, request: httpx2.Request, body: Json) -> httpx2.Response:
         assert self.clients
@@ -289,58 +312,3 @@ def with_body(request: httpx2.Request, body: Json) -> httpx2.Request:
     return httpx2.Request(
         "POST", request.url, headers=headers, json=body, extensions=request.extensions
     )
-
-
-class You(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
-    """The learner reads what has come since the last reply, and types the next."""
-
-    def __init__(self) -> None:
-        self.shown: list[Json] = []
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        return await asyncio.to_thread(self.handle_request, request)
-
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        body = json.loads(request.read())
-        messages = body["messages"]
-        replied = max(
-            (i for i, message in enumerate(messages) if message["role"] == "assistant"),
-            default=-1,
-        )
-        for position, message in enumerate(messages):
-            is_new = (
-                message not in self.shown
-                if message["role"] == "system"
-                else position > replied
-            )
-            if is_new:
-                text = "".join(
-                    c if c.isprintable() or c == "\n" else " "
-                    for c in str(message["content"])
-                )
-                print(f"[{message['role']}] {text}\n")
-        self.shown = messages
-        if tools := [tool["function"]["name"] for tool in body.get("tools", [])]:
-            example = f"Action: {tools[0]}[input]"
-            print(f"Tools: {', '.join(tools)}. Call one like this: {example}")
-        print(
-            "Type the model's reply. "
-            "An Action line, a Final Answer line or an empty line sends it."
-        )
-        message = {"role": "assistant", "content": typed_reply()}
-        reply = {"message": message, "finish_reason": "stop", "usage": None}
-        return respond(reply, body, "typed")
-
-
-def typed_reply() -> str:
-    lines: list[str] = []
-    try:
-        while not lines or not LAST_LINE.match(lines[-1]):
-            lines.append(input("> ").strip())
-    except (EOFError, NotImplementedError):  # Jupyter's, when nobody can type
-        if not lines:
-            raise CourseError(
-                'The model "you" needs someone at the keyboard, '
-                "and the input has ended."
-            ) from None
-    return "\n".join(lines).strip()
