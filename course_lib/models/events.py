@@ -103,7 +103,7 @@ def call_delta(call: Json, index: int) -> Json:
 
 
 def response_events(body: Json) -> Iterator[Json]:
-    started = body | {"status": "in_progress", "output": [], "usage": None}
+    started: Json = body | {"status": "in_progress", "output": [], "usage": None}
     yield {"type": "response.created", "response": started}
     for number, item in enumerate(body["output"]):
         place = {"output_index": number, "item_id": item.get("id")}

@@ -105,7 +105,7 @@ def get_model(
     if provider == "you":
         if folder:
             raise CourseError('Only a model can be recorded, and "you" is not one.')
-        own = {"model": "you", "context_tokens": None, "aids": "none"}
+        own: Json = {"model": "you", "context_tokens": None, "aids": "none"}
         return reference_model(You(), provider, thinking, own | options)
     transport = Replay(False if strict else may_go_live(spec), folder)
     own = {"recorded": True, "count_workers": transport.workers}
@@ -171,7 +171,7 @@ def reference_model(
 ) -> ChatModel:
     """Its defaults are those that the recordings were made with."""
     cap = options.pop("max_tokens", None) or (1536 if thinking else 512)
-    defaults = {
+    defaults: Json = {
         "model": REFERENCE,
         "provider": provider,
         "server": "the local model",

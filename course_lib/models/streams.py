@@ -54,9 +54,11 @@ class Smoother:
     def last(self) -> ChatGenerationChunk:
         if not self.ending.get("finish_reason"):
             raise NoReply("The stream ended before the reply did.")
-        in_block = self.block and [self.block | {"text": self.held}]
+        content: str | list[str | Json] = self.held
+        if self.held and self.block:
+            content = [self.block | {"text": self.held}]
         message = AIMessageChunk(
-            (in_block or self.held) if self.held else "",
+            content=content,
             usage_metadata=self.usage,
             response_metadata=self.ending | (STOPPED if self.stopped else {}),
             chunk_position="last",
