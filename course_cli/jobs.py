@@ -8,7 +8,6 @@ from langchain_core.tools import BaseTool
 import course_lib
 from course_cli.common import say
 from course_lib.agents.kinds import build_agent
-from course_lib.agents.reading import READING
 from course_lib.agents.run import Run
 from course_lib.evaluation.runner import Results, evaluate
 from course_lib.models.providers import get_model
@@ -40,46 +39,49 @@ class Job:
     questions: Path | None = None
     limit: int | None = None
     seed: int | None = None
+    aids: bool | None = None
+    attended: bool = False  # whether someone is there to approve a call
 
     def __post_init__(self) -> None:
-        self.chat = get_model(self.model, thinking=self.thinking)
+        self.chat = get_model(self.model, thinking=self.thinking or None)
         self.asked, task_tools = self.load_task()
+        self.files: dict[str, Path] = {}
         own_tools = [web_search_tool(), calculator] if self.web else []
-        instructions, self.files = public.SHORT if self.task == "hotpotqa" else "", {}
         if self.docs:
-            documents = Documents(self.docs)
-            own_tools.insert(0, documents.search)
-            self.files = {name: documents.folder / name for name in documents.files}
-            for name, reason in list(documents.skipped.items())[:SKIPS_SHOWN]:
-                say(f"Skipped {name}: {reason}.", err=True)
-            if len(documents.skipped) > SKIPS_SHOWN:
-                say(
-                    f"Skipped {len(documents.skipped) - SKIPS_SHOWN} more files.",
-                    err=True,
-                )
-        tools, examples = (own_tools, READING) if own_tools else (task_tools, None)
+            own_tools.insert(0, self.load_documents(self.docs))
+        could_leak = self.docs and self.web  # a query may quote a file
         self.agent = build_agent(
             self.kind,
             self.chat,
-            tools,
+            own_tools or task_tools,
             self.max_steps,
-            instructions=instructions,
-            examples=examples,
+            instructions=public.SHORT if self.task == "hotpotqa" else "",
+            confirm=["web_search"] if could_leak and self.attended else [],
+            aids=self.aids,
         )
 
+    def load_documents(self, folder: str) -> BaseTool:
+        documents = Documents(folder)
+        self.files = {name: documents.folder / name for name in documents.files}
+        for name, reason in list(documents.skipped.items())[:SKIPS_SHOWN]:
+            say(f"Skipped {name}: {reason}.", err=True)
+        if (more := len(documents.skipped) - SKIPS_SHOWN) > 0:
+            say(f"Skipped {more} more files.", err=True)
+        return documents.search
+
     def load_task(self) -> tuple[list[Question], list[BaseTool]]:
-        n, seed = self.limit or 30, {} if self.seed is None else {"seed": self.seed}
+        count = self.limit or 30
+        seed = {} if self.seed is None else {"seed": self.seed}
         if self.task in ("words", "gsm8k"):
-            return (word_problems if self.task == "words" else public.gsm8k)(
-                n, **seed
-            ), [calculator]
+            problems = word_problems if self.task == "words" else public.gsm8k
+            return problems(count, **seed), [calculator]
         if self.task in ("hotpotqa", "fever"):
-            questions, pages = getattr(public, self.task)(n, **seed)
+            questions, pages = getattr(public, self.task)(count, **seed)
             return questions, [pages.search, pages.lookup]
         atlas = Atlas(**seed)
-        return read_questions(self.questions)[
-            : self.limit
-        ] if self.questions else atlas.questions(n), atlas.tools
+        if self.questions:
+            return read_questions(self.questions)[: self.limit], atlas.tools
+        return atlas.questions(count), atlas.tools
 
     def find_log(self) -> Path:
         """Named after all that can change a run, the library's code too. In it, a run is found by its question."""

@@ -1,5 +1,6 @@
-"""A scripted model server on loopback. It speaks OpenAI's two APIs and a little of Ollama's, and supplies no result.
+"""A scripted model server on loopback. It supplies no result.
 
+It speaks OpenAI's two APIs, streamed or not, and a little of Ollama's.
 Tests import it as well as load its fixtures, hence: PYTEST_DONT_REWRITE
 """
 
@@ -17,6 +18,7 @@ import pytest
 from langchain_core.tools import tool
 
 from course_lib.agents import prompts
+from course_lib.models import events
 
 DATA = Path(
     os.environ.get("COURSE_DATA") or Path(__file__).parents[2] / "shared/data"
@@ -102,15 +104,18 @@ def as_response(body, number):
     }
 
 
+def is_reply(content):
+    return isinstance(content, dict) and (content.get("choices") or "output" in content)
+
+
 def turns(body):
     return body.get("messages") or body["input"]
 
 
 def wants_thought(body):
-    return (
-        body.get("tool_choice") == "none"
-        or turns(body)[-1].get("content") == prompts.THINK
-    )
+    return body.get("tool_choice") == "none" or str(
+        turns(body)[-1].get("content")
+    ).endswith(prompts.THINK)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -135,7 +140,18 @@ class Handler(BaseHTTPRequestHandler):
                 and content.get("choices")
             ):
                 content = as_response(content, len(self.server.requests))
+            if body.get("stream") and status == 200 and is_reply(content):
+                return self.stream(content)
             self.send(status, content, *headers)
+
+    def stream(self, content):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events.split(content):
+            self.server.before_chunk(event)
+            self.wfile.write(events.encode(event))
+        self.wfile.write(events.DONE)
 
     def send(self, status, content, headers=None):
         page = isinstance(content, str)
@@ -155,23 +171,20 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    """It serves `rule` if that has an answer, then `faults`, then `replies` (never for a Thought), then the answer."""
+    """It serves what `rule` gives, then `faults`, then `replies`, then the answer.
+
+    A request for a Thought uses up none of the `replies`.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.root = f"http://127.0.0.1:{self.server_port}"
-        self.url, self.closing, self.rule = (
-            f"{self.root}/v1",
-            threading.Event(),
-            lambda body: None,
-        )
-        self.requests, self.faults, self.replies, self.searched, self.loaded = (
-            [],
-            [],
-            [],
-            [],
-            [],
-        )
+        self.url = f"{self.root}/v1"
+        self.closing = threading.Event()
+        self.rule = lambda body: None
+        self.before_chunk = lambda event: None
+        self.requests, self.faults, self.replies = [], [], []
+        self.searched, self.loaded, self.waits = [], [], []
 
         @tool
         def search(query: str) -> str:
@@ -203,16 +216,13 @@ class Server(ThreadingHTTPServer):
     def last(self):
         """The turns of the last request, from the question on."""
         sent = turns(self.requests[-1].body)
-        return sent[
-            min(
-                i for i, turn in enumerate(sent) if QUESTION in str(turn.get("content"))
-            ) :
-        ]
+        asked = [QUESTION in str(turn.get("content")) for turn in sent]
+        return sent[asked.index(True) :]
 
 
 @pytest.fixture
 def api(monkeypatch, tmp_path):
-    """The server, standing in for Ollama too, in an empty folder with none of the user's settings."""
+    """The server, which stands in for Ollama too, with none of the user's settings."""
     server = Server()
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     for name in filter(PERSONAL.fullmatch, list(os.environ)):
@@ -221,7 +231,7 @@ def api(monkeypatch, tmp_path):
     monkeypatch.setenv("COURSE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)
     monkeypatch.setattr(
-        "course_lib.models.failures.time", SimpleNamespace(sleep=lambda seconds: None)
+        "course_lib.models.failures.time", SimpleNamespace(sleep=server.waits.append)
     )
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".env").touch()
