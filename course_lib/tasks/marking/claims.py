@@ -49,6 +49,10 @@ LISTED = regex.compile(
 COMPARISON = regex.compile(
     rf"([{GOLD}{RIVAL}])([^{GOLD}{RIVAL}.]*?\b(\w+) than )[{GOLD}{RIVAL}]"
 )
+THING = r"(?P<thing>\p{Ll}+(?: \p{Ll}+){0,2})"
+EQUATED = regex.compile(
+    rf"^[Tt]he {THING} (?:is|was) {GOLD}|^{GOLD} (?:is|was) the {THING}\W*$"
+)
 SAME_SENSE = {"older": "earlier", "younger": "later", "bigger": "larger"}
 
 
@@ -165,8 +169,8 @@ class Reply:
 
     def is_unasked(self, pattern: regex.Pattern[str], text: str) -> bool:
         """Whether a text has one of these words, other than by echoing the question."""
-        found = (match[0].casefold() for match in pattern.finditer(text))
-        return any(not topic(word) or topic(word) - self.asked for word in found)
+        stems = (topic(match[0]) for match in pattern.finditer(text))
+        return any(not stem or stem - self.asked for stem in stems)
 
     def is_plainly_said(self, clause: Clause) -> bool:
         sentence = clause.sentence
@@ -182,6 +186,8 @@ class Reply:
             or any(f" {word} " not in self.question for word in relations)
             or OFFERED.search(sentence)
             or self.swaps_a_word(clause)
+            or self.says_the_opposite(clause)
+            or self.names_another_thing(clause)
             or any(map(self.news, others))
             or (
                 self.news(sentence)
@@ -198,6 +204,22 @@ class Reply:
             (ours == theirs and first in absent and other not in self.asked)
             for first, ours in neighbours(self.question)
             for other, theirs in neighbours(without_names)
+        )
+
+    def names_another_thing(self, clause: Clause) -> bool:
+        """As "The late fee is 30" and "30 is the deposit" do, if asked for the fee."""
+        equated = EQUATED.search(clause.text)
+        if not equated or GOLD in self.stressed:
+            return False
+        return bool(self.news(wording.NEUTRAL.sub("", equated["thing"])))
+
+    def says_the_opposite(self, clause: Clause) -> bool:
+        return any(
+            asked.search(self.question)
+            and not other.search(self.question)
+            and other.search(clause.text)
+            for pair in wording.OPPOSITES
+            for asked, other in (pair, reversed(pair))
         )
 
     def leads(self, holder: Clause) -> bool:
@@ -284,9 +306,11 @@ class Reply:
             for clause in earlier
             if clause.gives(OTHER.pattern) or not OTHER.search(clause.text)
         )
-        if wording.CONCLUSION.search(holder.sentence):
+        lead_up = OTHER.split(holder.sentence.rpartition(GOLD)[0])[-1]
+        if self.is_unasked(wording.CONCLUSION, lead_up):
             return True
-        return closest and holder.gives(GOLD) and self.relevance(holder.text) > 0
+        is_the_point = holder.gives(GOLD) or holder.text.rstrip(".").endswith(GOLD)
+        return closest and is_the_point and self.relevance(holder.text) > 0
 
     def prefers_a_rival(self, holders: list[Clause]) -> bool:
         """Whether the expected value is only mentioned, and another is the answer."""

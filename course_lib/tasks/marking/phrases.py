@@ -15,7 +15,8 @@ from course_lib.tasks.marking.wording import NEGATION, SOURCE, UNSPACED
 from course_lib.tasks.question import Question
 
 LETTER = rf"[\w--[{UNSPACED}]]"
-NAME = regex.compile(r"(?<![\w'-])\p{Lu}[\w-]*(?: \p{Lu}[\w-]*)*")
+WORD = rf"\p{{Lu}}(?:{LETTER}|-)*"
+NAME = regex.compile(rf"(?<!{LETTER}|['-]){WORD}(?: {WORD})*", regex.V1)
 CODE = regex.compile(r"(?<![\w-])-{0,2}\w+(?:[-./@:]\w+)*[+#]*", regex.ASCII)
 TITLE = regex.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|Mayor|Herr|Frau|Madame|Monsieur)")
 SIMILAR = 60  # of 100: München is this near to Munich
@@ -67,7 +68,7 @@ def is_part_of_more(found: regex.Match[str], known: set[str]) -> bool:
         return True
     if phrase.endswith("ed") and regex.search(r"\b(?:be|being) $", before):
         return True  # what will be refunded has not been
-    left = regex.search(r"(\w+) $", before)
+    left = regex.search(r"\b(?!(?:currently|now|already) )(\w+) $", before)
     right = regex.match(r" (\w+)", after)
     is_name = phrase[0].isupper()
     if left and topic(left[1]) - known and not NEGATION.search(before[-20:]):
@@ -134,11 +135,13 @@ def mask(text: str, gold: str, question: Question) -> str:
         start = found.string[max(0, found.start() - 4) : found.start()]
         opens = regex.search(r"(?:^|[.!?:\n])[\s\"(]*$", start)
         follows = found.string[found.end() : found.end() + 8]
-        is_subject = regex.match(r"\W*$|[.!]| (?:is|was|and|or)\b", follows)
+        is_subject = regex.match(r"\W*$|[.!]| (?:is|was|has|and|or)\b", follows)
         unheard = topic(SOURCE.sub("", name)) - (set() if is_offered else known)
         is_sibling = words(name)[:1] == words(gold)[:1] and " " in name
         if not (unheard or (is_sibling and name not in question.text)):
             return name
+        if SOURCE.match(found.string[found.end() + 1 : found.end() + 20]):
+            return name  # the CRM record
         if NEGATION.fullmatch(name) or (opens and " " not in name and not is_subject):
             return name
         same_script = is_latin(name) == is_latin(gold)

@@ -44,7 +44,7 @@ MARKUP = regex.compile(
 )
 SPELLINGS = str.maketrans({"’": "'", "−": "-", "‑": "-", "⁄": "/"})
 SENTENCE_END = regex.compile(
-    r"""(?<=[.!?]["”]?) (?<!\b(?:\p{L}|Dr|Mrs?|Ms|St|No|approx|ca)\.) \s+
+    r"""(?<=[.!?]["”]?) (?<!\b(?:\p{L}|Dr|Mrs?|Ms|St|approx|ca)\.) \s+
       | (?<=。) | \n+""",
     regex.VERBOSE,
 )

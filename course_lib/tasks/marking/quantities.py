@@ -190,6 +190,10 @@ def mask(text: str, gold: Quantity, question: str) -> str:
         if verdict == GOLD and period and asked_period:
             named = {unit_named(period[1]), unit_named(asked_period[1])}
             verdict = GOLD if len(named) == 1 else NEAR
+        if verdict == GOLD and counts_something_else(given):
+            verdict = NEAR
+        if verdict == RIVAL and gold.unit and found["magnitude"] and not given.unit:
+            verdict = NEAR  # 900k may be short for 900 kB
         glued = regex.search(
             rf"\d(?!st|nd|rd|th)[\p{{L}}--[{UNSPACED}]](?V1)", found[0]
         )
@@ -205,6 +209,13 @@ def mask(text: str, gold: Quantity, question: str) -> str:
         return (
             f"{verdict} {kept}" if kept and not (named_unit and gold.unit) else verdict
         )
+
+    def counts_something_else(given: Quantity) -> bool:
+        """As 84 mph does, if the question says in km/h, or how many pears."""
+        is_named = regex.search(r"(?i)how many|\bin \S+\?", question) and not gold.noun
+        is_english = text.isascii() and not continental
+        unasked = topic(given.noun) - topic(question)
+        return bool(is_named and is_english and unasked and not given.unit)
 
     def is_beside_the_point(given: Quantity) -> bool:
         wanted = {unit.measure for unit in ({gold.unit} if gold.unit else asked)}

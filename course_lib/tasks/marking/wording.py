@@ -43,7 +43,7 @@ CONTINENTAL = word_set(
     за до для согласно составляет является"""
 )
 UNSPACED_GRAMMAR = regex.compile(
-    "です|ます|でした|ました|である|は|是|为|有|在|的|니다|요"
+    "です|ます|でした|ました|である|は|是|为|于|有|在|的|니다|요"
 )
 
 NEGATION = any_of(
@@ -69,7 +69,7 @@ DENIAL_AFTER = any_of(
 )
 # A guess, a condition, hearsay, or a thing of the past.
 DOUBT = any_of(
-    r"""maybe perhaps possibly might could would may_(?:be|have) guess\w*
+    r"""maybe perhaps possibly might could would(?!_be) may_(?:be|have) guess\w*
     unlikely doubt\w* unclear unsure uncertain either whether if unless assum\w+
     suppos\w+ depend\w* example typical\w* usually generally often commonly
     sometimes almost nearly claim\w* alleg\w+ rumou?r\w* myth
@@ -130,6 +130,24 @@ COPULA = any_of(
     r"is are was were be by ist sind von est sont par es son fue por è é foi",
     "[:=—] は 是 为",
 )
+# A value may be true of the opposite of what was asked: sales fell by it, not grew.
+OPPOSITES = [
+    (any_of(one), any_of(other))
+    for one, other in [
+        (
+            r"gr[eo]w\w* r[io]se increas\w+ gain\w* profit",
+            r"f[ae]ll decreas\w+ drop\w* declin\w+ shr[ai]nk loss",
+        ),
+        ("max(?:imum)? highest largest", "min(?:imum)? lowest smallest"),
+        (r"open\w* start\w* beg[aiu]n\w*", r"clos\w+ end(?:s|ed)? finish\w* expir\w+"),
+        (r"leav\w+ depart\w*", r"arriv\w+ reach\w*"),
+        ("first earliest shortest oldest", "last latest longest newest youngest"),
+        ("born", "died"),
+        ("net", "gross"),
+    ]
+]
+# These narrow nothing down.
+NEUTRAL = any_of("current standard default overall exact official right name number")
 
 SOURCE = any_of(
     r"""information info data details? records? sources? documents?
