@@ -10,6 +10,7 @@ import asyncio
 import dis
 import inspect
 import json
+import linecache
 import os
 import re
 import shutil
@@ -33,9 +34,12 @@ def statements(path):
             is_live = "live" in cell["metadata"].get("tags", [])
             fences = re.findall(r"```python\n(.*?)```", source, re.S)
             source = "\n".join(fences) if is_live else ""
+        place = f"{path.stem}[{number}]"
+        # As in a kernel, so that a check can read the learner's code.
+        linecache.cache[place] = len(source), None, source.splitlines(True), place
         flags = ast.PyCF_ONLY_AST | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for node in compile(source, path.name, "exec", flags).body:
-            yield node, f"{path.stem}[{number}]"
+            yield node, place
 
 
 def names(code, *operations):

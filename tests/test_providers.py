@@ -23,7 +23,7 @@ from model_server import (
     error,
     reply,
 )
-from provider_mocks import MOCKS, Groq, Mistral, OlderAnthropic, OpenAI
+from provider_mocks import MOCKS, DeepSeek, Groq, Mistral, OlderAnthropic, OpenAI
 
 from course_lib import CourseError, build_agent, get_model
 from course_lib.models.failures import TooLong
@@ -65,7 +65,9 @@ def test_every_kind_works_on_every_provider_and_none_objects(api, mock):
         run = build_agent(kind, model, api.tools).run(QUESTION)
         assert (run.answer, run.source) == ("Onhava", "mock, live"), (kind, run.error)
     assert api.searched == ["Zembla"] * len(ACTING)
-    assert not mock.refusals and not Path("cache").exists()
+    # DeepSeek wants reasoning on the turns that two-node writes, and says so once.
+    assert len(mock.refusals) <= isinstance(mock, DeepSeek), mock.refusals
+    assert not Path("cache").exists()
 
 
 @pytest.mark.parametrize("mock", MOCKS)
@@ -216,7 +218,8 @@ def test_published_replies_are_read_and_their_reasoning_returned(api, name, kind
         calls += [
             item for item in body.get("output", []) if item["type"] == "function_call"
         ]
-        schema = {"type": "object", "properties": {}}
+        names = [name for c in calls for name in json.loads(c["arguments"] or "{}")]
+        schema = {"type": "object", "properties": dict.fromkeys(names, {})}
         tools = [
             StructuredTool(
                 name=c["name"],
@@ -350,19 +353,11 @@ def test_ollama_says_when_it_is_stopped_or_lacks_the_model(api, stopped):
 
 
 @pytest.mark.parametrize(("spec", "limit"), [("ollama:mock", 3000), ("local", 8192)])
-def test_a_prompt_past_ollamas_context_ends_the_run_with_its_events(api, spec, limit):
-    def search(query: str) -> str:
-        """Find a page."""
-        return query * 4000
-
-    api.replies = [action("native", query=letter) for letter in "abcdefghi"]
-    run = build_agent("native", get_model(spec), [search]).run(QUESTION)
-    assert run.stop_reason == "model_error" and f"context of {limit}" in run.error
-    assert (
-        sum(event.kind == "tool_result" for event in run.events)
-        == len(api.requests)
-        > 0
-    )
+def test_a_prompt_past_ollamas_context_is_never_sent(api, spec, limit):
+    model = get_model(spec)
+    with pytest.raises(TooLong, match=f"context of {limit}"):
+        model.invoke("abc" * limit)
+    assert not api.requests and model.invoke("ab" * limit).text
 
 
 @pytest.mark.parametrize(

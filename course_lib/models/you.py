@@ -57,11 +57,16 @@ class You(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         return respond(reply, body, "typed")
 
     def show(self, messages: list[Json]) -> None:
-        news: list[Json] = []
-        for message in messages:
-            if message["role"] == "assistant":
-                news = [each for each in news if each["role"] == "system"]
-            elif message["role"] != "system" or message not in self.shown:
+        """Leave out worked examples, and whatever was shown before."""
+        roles = [message["role"] for message in messages]
+        news = []
+        for position, message in enumerate(messages):
+            is_last_turn = "assistant" not in roles[position:]
+            # An agent may put a turn of its own after a result.
+            is_result = message["role"] == "tool" and bool(self.shown)
+            is_wanted = is_result or message["role"] == "system"
+            is_repeat = message in self.shown
+            if (is_wanted and not is_repeat) or (is_last_turn and not is_wanted):
                 news.append(message)
         for message in news:
             text = str(message["content"])
