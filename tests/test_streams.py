@@ -197,3 +197,29 @@ def test_the_local_model_takes_64_calls_at_once(api, in_threads):
     else:
         replies = asyncio.run(model.abatch(texts))
     assert len({each.text for each in replies}) == 64
+
+
+@pytest.mark.parametrize("folder", [None, "replies"])
+@pytest.mark.parametrize("status", ["completed", "incomplete"])
+def test_the_responses_api_streams_too(api, chunks_of, folder, status):
+    place = {"output_index": 0, "content_index": 0, "item_id": "msg_1"}
+    part = {"type": "output_text", "text": "a\nObservation: b", "annotations": []}
+    item = {"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}
+    usage = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
+    response = {"id": "resp_1", "model": "mock", "output": [item], "usage": usage}
+    events = [
+        {"type": "response.created", "response": response | {"output": []}},
+        {"type": "response.output_item.added", "item": item | {"content": []}} | place,
+        {"type": "response.output_text.delta", "delta": "a\nObs"} | place,
+        {"type": "response.output_text.delta", "delta": "ervation: b"} | place,
+        {"type": f"response.{status}", "response": response | {"status": status}},
+    ]
+    api.rule = lambda body: stream([], None, *events)
+    model = get_model("openai:mock", base_url=api.url, api_key=KEY, recordings=folder)
+    for stop, text in [("b!", part["text"]), ("\nObservation:", "a")]:
+        joined = reduce(add, chunks_of(model, "Hello", stop=[stop]))
+        is_cut_off = status == "incomplete" and text != "a"
+        assert (joined.text, joined.usage_metadata["total_tokens"]) == (text, 15)
+        finish = joined.response_metadata["finish_reason"]
+        assert finish == ("length" if is_cut_off else "stop")
+    assert len(api.requests) == (1 if folder else 2)
