@@ -109,13 +109,14 @@ def test_nothing_is_lost_and_the_next_day_starts_where_this_one_ends(browser, tm
         expect(page.get_by_text("# typed just before Ctrl-C")).to_be_in_viewport()
 
         execute(page, "docmanager:open", path=FIRST)
-        expect(page.get_by_text("no cell has run yet").first).to_be_visible()
+        expect(page.get_by_text(f"no cell has run yet in {FIRST}")).to_be_visible()
         assert not any(cell.get("execution_count") for cell in cells_of(page))
         select(page, index_of(page, "be_the_model("))
         expect(page.get_by_text("run this cell in JupyterLab")).to_be_visible()
         assert "Error displaying widget" not in page.content()
+        page.get_by_text("Run the cells above").click()
+        page.wait_for_function(f"{NOTEBOOK}.model.cells.get(1).executionCount")
 
-        select(page, index_of(page, "be_the_model(") + 1)
         page.locator("a[href*='course_docs/']").first.dispatch_event("click")
         expect(page.locator(".jp-MarkdownViewer h1")).to_be_visible()
         page.close()

@@ -32,31 +32,34 @@
     context.save = () => (queue = queue.then(save, save));
 
     const content = () => context.model.toString();
-    let saved = content();
+    let saved = context.model.dirty ? null : content();
     const saveChanges = async () => {
       if (context.isDisposed || !context.contentsModel?.writable) return;
       if (content() === saved) return;
       saved = content();
       await context.save();
     };
-    context.model.contentChanged.connect(soon(saveChanges));
+    const saveSoon = soon(saveChanges);
+    context.model.contentChanged.connect(saveSoon);
+    saveSoon();
   }
 
-  // The selected cell if it is in view, and otherwise the first cell that is.
-  function cellInView(notebook) {
+  function inView(notebook, cell) {
     const frame = notebook.node.getBoundingClientRect();
-    const inView = (cell) => {
-      const box = cell?.node.getBoundingClientRect();
-      return box && box.bottom > frame.top + 20 && box.top < frame.bottom;
-    };
-    return [notebook.activeCell, ...notebook.widgets].find(inView);
+    const box = cell?.node.getBoundingClientRect();
+    return box && box.bottom > frame.top + 20 && box.top < frame.bottom;
   }
 
+  // JupyterLab gives up a scroll to a cell that a slow computer has not drawn yet.
   async function goTo(notebook, id) {
     const index = notebook.widgets.findIndex((cell) => cell.model.id === id);
     if (index < 1) return;
     notebook.activeCellIndex = index;
-    await notebook.scrollToItem(index, "start");
+    for (let tries = 0; tries < 20; tries++) {
+      await notebook.scrollToItem(index, "start").catch(() => {});
+      await new Promise((resolve) => setTimeout(resolve, DELAY / 2));
+      if (inView(notebook, notebook.activeCell)) return;
+    }
   }
 
   // A new kernel has run nothing, so yesterday's numbers beside the cells would lie.
@@ -64,17 +67,15 @@
     const ran = [...panel.model.cells].filter((cell) => cell.executionCount);
     if (!ran.length) return;
     ran.forEach((cell) => (cell.executionCount = null));
-    const runAbove = () => {
-      app.shell.activateById(panel.id);
-      app.commands.execute("notebook:run-all-above");
+    const lesson = panel.title.label;
+    const runAbove = {
+      label: "Run the cells above",
+      commandId: "notebook:run-all-above",
     };
     app.commands.execute("apputils:notify", {
-      message: `Python has started afresh, so no cell has run yet in ${panel.title.label}.`,
+      message: `Python has started afresh, so no cell has run yet in ${lesson}.`,
       type: "info",
-      options: {
-        autoClose: false,
-        actions: [{ label: "Run the cells above", callback: runAbove }],
-      },
+      options: { autoClose: false, actions: [runAbove] },
     });
   }
 
@@ -93,9 +94,11 @@
     await panel.revealed;
     await goTo(notebook, place.cells[context.path]);
 
+    // The place is the selected cell if it is in view, or else the first that is.
     const note = () => {
-      const cell = notebook.isVisible && cellInView(notebook);
-      if (!cell) return;
+      const cells = [notebook.activeCell, ...notebook.widgets];
+      const cell = cells.find((cell) => inView(notebook, cell));
+      if (!notebook.isVisible || !cell) return;
       place.lesson = context.path;
       place.cells[context.path] = cell.model.id;
       savePlace();
@@ -130,7 +133,7 @@
     app.shell.currentChanged.connect((_, { newValue }) => watch(newValue));
     watch(app.shell.currentWidget);
 
-    if (!lastLesson && window.innerWidth < NARROW) app.shell.collapseLeft();
+    if (window.innerWidth < NARROW) app.shell.collapseLeft();
     const config = document.getElementById("jupyter-config-data");
     if (JSON.parse(config.textContent).treePath) return; // the address names a file
     const open = (path) => app.commands.execute("docmanager:open", { path });
