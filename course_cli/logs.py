@@ -1,11 +1,11 @@
 """Where `react-course eval` keeps a job's runs."""
 
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
 import course_lib
 from course_cli.jobs import Job
+from course_engine.files import sha256
 from course_lib.evaluation.marks import Mark
 from course_lib.models.recordings import digest
 from course_lib.settings import cache_dir
@@ -39,7 +39,8 @@ class JobLog:
             for part in ("agents", "models", "tools")
             for path in sorted(package.glob(f"{part}/*.py"))
         ]
-        return digest([Mark(self.job.chat).id, self.settings, self.documents, code])
+        model, agent = Mark(self.job.chat).id, self.job.agent.describe()
+        return digest([model, agent, self.settings, self.documents, code])
 
     def default_path(self) -> Path:
         """A file in the cache. One that version 0.1.0 left there is taken over."""
@@ -51,6 +52,8 @@ class JobLog:
         return path
 
     def first_names(self) -> Iterator[str]:
+        if self.job.aids is not None:  # that version had no such choice
+            return
         chat = self.job.chat
         code = FIRST_RELEASE.read_text(encoding="utf-8").split()[::2]
         documents = {
@@ -64,8 +67,3 @@ class JobLog:
         for provider, address in servers:
             model = [provider, chat.model_name, address, bool(self.job.thinking)]
             yield f"{digest([model, self.settings, documents, code])}.jsonl"
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,7 +7,8 @@ from course_lib import Run
 from course_lib.evaluation.citations import cite
 
 READ = (
-    "[fees.md, Lockers] Towels are free. A locker costs 6 crowns. Its origin is unknown.\n\n"
+    "[fees.md, Lockers] Towels are free. A locker costs 6 crowns."
+    " Its origin is unknown.\n\n"
     "[hours.pdf, page 2] We open on 6 days. The bandsaw cost 1,450 crowns.\n\n"
     "[cli.txt] Blocks are 900 k long. Use -k to keep files."
 )

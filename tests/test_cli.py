@@ -29,7 +29,10 @@ def course(api, monkeypatch, tmp_path):
         "COURSE_MODEL=openai-compatible:mock\n"
         f"COURSE_BASE_URL={api.url}\nCOURSE_API_KEY={KEY}\n"
     )
-    questions = f"question;answer\r\n{QUESTION};Onhava\r\nSecond?;Onhava\r\n=Third?;Kobaltana\r\n"
+    questions = (
+        f"question;answer\r\n{QUESTION};Onhava\r\n"
+        "Second?;Onhava\r\n=Third?;Kobaltana\r\n"
+    )
     files = {
         ".env": settings,
         "docs/zembla.md": f"{FACT} \x1b[2J",

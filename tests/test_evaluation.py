@@ -313,7 +313,7 @@ def test_the_cap_loses_no_paid_answer(api, capsys, workers):
 
 
 def test_ctrl_c_starts_no_new_call_and_keeps_what_is_finished(api, capsys):
-    calls, both_busy, ended = [], Barrier(3, timeout=60), Barrier(3, timeout=60)
+    calls, both_busy, ended = [], Barrier(3, timeout=30), Barrier(3, timeout=30)
 
     def search(query: str) -> str:
         """Find a page."""

@@ -29,7 +29,8 @@ def test_trains_are_those_on_the_atlas_pages():
     hour, minute = map(int, second.split(":"))
     arrives = "{:02}:{:02}".format(*divmod(60 * hour + minute + line["minutes"], 60))
     assert TRIP.find_train.invoke(f"{line['origin']} {second}") == (
-        f"The {line['name']} leaves {line['origin']} at {second} and reaches {line['destination']} at {arrives}."
+        f"The {line['name']} leaves {line['origin']} at {second}"
+        f" and reaches {line['destination']} at {arrives}."
     )
     assert f"at {first} the next morning" in TRIP.find_train.invoke(
         f"{line['origin']} 23:59"

@@ -17,6 +17,7 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
 from pydantic import BaseModel
 
 from course_lib.agents.loop import Agent
@@ -39,7 +40,6 @@ PLUMBING = {
 # A model is the same one with another key, timeout or connection.
 INCIDENTAL = ("key", "secret", "header", "client", "timeout", "retries", "workers")
 NOT_THE_MODEL = {"paid", "refused", "provider", "server", "context_tokens", "callbacks"}
-MACHINERY = {"graph", "checkpointer", "saver"}  # of an Agent
 
 
 class Mark:
@@ -189,9 +189,16 @@ class Walk:
             return name_of(kind) if " at 0x" in shown else digest(shown)
         if isinstance(thing, BaseChatModel):
             parts = {name: parts[name] for name in parts if shapes_replies(name)}
+        if isinstance(thing, BaseMessage):
+            parts.pop("id", None)  # a random one
         if isinstance(thing, Agent):
-            parts = {name: parts[name] for name in parts.keys() - MACHINERY}
-            parts["library"] = agents_code()
+            parts = {
+                "settings": thing.describe(),
+                "model": thing.model,
+                "tools": thing.tools,
+                "kind": thing.kind,
+                "library": agents_code(),
+            }
         return self.each(parts | {"class": kind})
 
 

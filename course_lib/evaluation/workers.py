@@ -4,8 +4,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
 from threading import Event
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from course_lib.agents.execution import is_read_only
 from course_lib.agents.loop import Agent
 from course_lib.settings import CourseError, setting
 from course_lib.tools.session import stopping
@@ -27,15 +28,11 @@ def how_many(solve: object, workers: int | None) -> int:
 
 
 def default_for(solve: object) -> int:
-    if not isinstance(solve, Agent) or not all(map(only_reads, solve.tools.values())):
-        return 1
-    return getattr(getattr(solve, "model", None), "workers", 1)
-
-
-def only_reads(tool: Any) -> bool:
-    """Whether a tool says that it changes nothing, so that runs may share it."""
-    declared = tool.metadata or {}
-    return bool(declared.get("read_only") or declared.get("readOnlyHint"))
+    """Runs may share an Agent's tools only if each says that it changes nothing."""
+    agent = getattr(solve, "__self__", solve)  # agent.run will do too
+    if isinstance(agent, Agent) and all(map(is_read_only, agent.tools.values())):
+        return getattr(agent.model, "workers", 1)
+    return 1
 
 
 def work_through(

@@ -43,7 +43,7 @@ class Itinerary:
             self._find_train,
             name="find_train",
             description="Find the next train, given a town and a time (HH:MM).",
-            metadata={"aids": "look-up", "readOnlyHint": True},
+            metadata={"aids": "look-up", "read_only": True},
         )
 
     def _ride(self, town: str, now: int) -> tuple[int, Stop]:

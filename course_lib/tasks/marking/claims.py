@@ -22,6 +22,7 @@ from course_lib.tasks.marking.prose import (
     topic,
 )
 
+MAX_MENTIONS = 20  # each is read against the rest of the reply
 OTHER = regex.compile(f"[{RIVAL}{NEAR}]")
 ARTICLE = r"(?:(?i:the|an?|in|at|on|by|be|been|get|der|die|das|le|la|el)\s+)*"
 DENIED = regex.compile(
@@ -103,6 +104,8 @@ class Reply:
         if GOLD not in self.text:
             return False if self.surely_lacks_it() else None
         holders = [clause for clause in self.clauses if GOLD in clause.text]
+        if self.text.count(GOLD) > MAX_MENTIONS:
+            return None
         if all(refuses(clause.text) for clause in holders):
             return False if len(self.clauses) == 1 else None
         if self.affirms(holders):
