@@ -18,12 +18,7 @@ from course_lib.exercises.registry import EXERCISES, lesson_files
 for path in lesson_files():
     importlib.import_module(f"course_lib.exercises.{path.stem}")
 
-# A drill, and the exercise that takes its place once the lesson has switched.
-REPLACED = {
-    "trust_in_a_pass": "read_verdict",
-    "accuracy_after_retry": "criticise_query",
-}
-TASKS = [task for task in EXERCISES.values() if task.name not in REPLACED]
+TASKS = list(EXERCISES.values())
 ANSWERS = all_answers()
 each_exercise = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 
@@ -86,7 +81,7 @@ def test_a_lesson_has_its_exercises(lesson):
     checked = [checked_in(cell) for cell, _ in exercise_cells(lesson)]
     if "front_desk" in declared and "front_desk" not in checked:  # its cell is next
         declared.remove("front_desk")
-    assert sorted(REPLACED.get(name, name) for name in checked) == sorted(declared)
+    assert sorted(checked) == sorted(declared)
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
