@@ -1,51 +1,50 @@
-"""Writing per-question outcomes to benchmarks/results. No text of a question or a reply goes there."""
+"""Writing per-question outcomes to benchmarks/results.
+
+They hold no question's text, and an answer's only where the task is our own.
+"""
 
 import csv
 from typing import Any
 
-from course_lib.evaluation.runner import Outcome
+from course_lib.evaluation.results import Outcome
 from course_lib.evaluation.stored import RESULTS
 from course_lib.settings import CourseError
 
+Row = dict[str, Any]
 
-def row(outcome: Outcome, **more: Any) -> dict[str, Any]:
+
+def row(outcome: Outcome, **more: Any) -> Row:
     run, question = outcome.run, outcome.question
-    if run.stop_reason == "model_error":
-        raise CourseError(
-            f"{question.id} failed for want of a model, so nothing was saved: {run.error}"
-        )
-    fields = {
+    if outcome.broken:
+        raise CourseError(f"Nothing was saved, as {question.id} broke: {run.error}")
+    return {
         "id": question.id,
         "hops": question.hops,
-        "correct": int(outcome.correct),
+        "correct": "" if outcome.correct is None else int(outcome.correct),
         "stop_reason": run.stop_reason,
+        **vars(run.usage),
+        **more,
     }
-    return fields | vars(run.usage) | more
 
 
-def save(benchmark: str, method: str, rows: list[dict[str, Any]]) -> None:
+def read(benchmark: str) -> list[Row]:
+    if not (path := RESULTS / f"{benchmark}.csv").exists():
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def save(benchmark: str, method: str, rows: list[Row]) -> None:
     """Replace one method's rows and keep the others'."""
-    path = RESULTS / f"{benchmark}.csv"
-    old = (
-        list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
-        if path.exists()
-        else []
-    )
-    table = [entry for entry in old if entry["method"] != method] + [
-        {"method": method} | entry for entry in rows
-    ]
-    with (draft := path.with_suffix(".tmp")).open(
-        "w", encoding="utf-8", newline=""
-    ) as file:
-        writer = csv.DictWriter(
-            file,
-            list({name: 0 for entry in table for name in entry}),
-            lineterminator="\n",
-        )
+    table = [entry for entry in read(benchmark) if entry["method"] != method]
+    table += [{"method": method} | entry for entry in rows]
+    table.sort(key=lambda entry: entry["method"])
+    columns = list(dict.fromkeys(name for entry in table for name in entry))
+    draft = RESULTS / f"{benchmark}.tmp"
+    with draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()
-        writer.writerows(sorted(table, key=lambda entry: entry["method"]))
-    draft.replace(path)
-    print(
-        f"{benchmark}, {method}: {sum(entry['correct'] for entry in rows)}/{len(rows)}",
-        flush=True,
-    )
+        writer.writerows(table)
+    draft.replace(draft.with_suffix(".csv"))
+    right = sum(int(entry["correct"] or 0) for entry in rows)
+    print(f"{benchmark}, {method}: {right}/{len(rows)}", flush=True)

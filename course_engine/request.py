@@ -77,9 +77,16 @@ class Chat(BaseModel):
 
     def allowed_tools(self) -> list[Json]:
         functions = [tool["function"] for tool in self.tools or []]
-        if isinstance(self.tool_choice, dict):
-            wanted = self.tool_choice["function"]["name"]
-            functions = [each for each in functions if each["name"] == wanted]
+        match self.tool_choice:
+            case {"function": _} as chosen:
+                names = [chosen["function"]["name"]]
+            case {"allowed_tools": {"mode": "required", "tools": list(chosen)}}:
+                names = [tool["function"]["name"] for tool in chosen]
+            case "required":
+                return functions
+            case _:
+                raise ValueError("this form of tool_choice is not served")
+        functions = [each for each in functions if each["name"] in names]
         if not functions:
             raise ValueError("tool_choice names none of the tools")
         return functions
