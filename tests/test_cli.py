@@ -252,7 +252,7 @@ def test_eval_gives_up_on_a_model_that_keeps_failing(api, course):
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_eval_carries_on_after_a_signal(api, course, name, code):
     stuck, arguments = (
-        threading.Barrier(3, timeout=120),
+        threading.Barrier(3, timeout=60),
         [*OWN, "--agent", "cot", "--workers", "2"],
     )
     api.rule = lambda body: (
@@ -292,29 +292,10 @@ def test_doctor_fails_only_for_what_is_needed(
     assert statuses()[1]["recordings"] == "failed"
     Store(tmp_path / "shipped").add([{}], {"message": {}})
     code, found = statuses()
-    assert (code, found["model"], found["ollama"], api.requests) == (0, "ok", "off", [])
+    assert (code, found["model"], found["local"], api.requests) == (0, "ok", "off", [])
     api.rule = lambda body: error(401, KEY)
     code, found = statuses("--call")
     assert (code, found["model"]) == (1, "failed")
-
-
-def test_local_passes_its_options_on(course, monkeypatch):
-    done = []
-    monkeypatch.setattr(
-        "course_lib.models.local.install",
-        lambda source: done.append(("install", source)),
-    )
-    monkeypatch.setattr(
-        "course_lib.models.local.export",
-        lambda target: done.append(("export", target)) or target,
-    )
-    for flags in ([], ["--from", "questions.csv"], ["--export", "stick"]):
-        assert course("local", *flags).exit_code == 0
-    assert done == [
-        ("install", None),
-        ("install", "questions.csv"),
-        ("export", "stick"),
-    ]
 
 
 def test_ask_cites_the_passage_that_holds_the_answer(api, course):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.scorer import figures, pairs
 from course_lib import Question
 from course_lib.tasks.scoring import is_correct
 
@@ -121,3 +122,29 @@ def test_a_number_is_right_only_if_it_is_the_same(gold, other):
         assert mark(str(gold), form.format(gold)) is True
         assert other == gold or mark(str(gold), form.format(other)) is not True
         assert mark(str(gold), f"It is not {gold}.") is False
+
+
+def test_the_figures_in_the_docs():
+    assert figures(pairs("held_out")) == {
+        "wrong marked right": (0, 230),
+        "right marked wrong": (0, 174),
+        "undecided": (61, 404),
+    }
+    assert figures(pairs("tuning")) == {
+        "wrong marked right": (0, 414),
+        "right marked wrong": (1, 284),
+        "undecided": (141, 698),
+    }
+
+
+def test_no_held_out_question_was_tuned_on():
+    held_out, tuning = (
+        {pair.question.text for pair in pairs(name)} for name in ("held_out", "tuning")
+    )
+    assert not held_out & tuning
+
+
+def test_a_word_problem_is_judged_by_how_it_ends():
+    working = "If she had 12, it would not be 30.\n\nSo we get \\boxed{%d}."
+    assert mark("30", working % 30, metric="number") is True
+    assert mark("30", working % 31, metric="number") is not True

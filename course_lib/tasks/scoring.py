@@ -109,7 +109,12 @@ def is_correct(question: Question, answer: str | None) -> bool | None:
     if gold is not None and question.metric == "label":
         return has_label(final_part(answer), gold.upper())
     answer = prose.LABEL.split(answer)[-1]
-    return mark(question, answer) if len(answer) <= MAX_ANSWER else None
+    verdict = mark(question, answer) if len(answer) <= MAX_ANSWER else None
+    if verdict is None and question.metric == "number":  # the rest may be working
+        ending = prose.ending(answer)
+        if ending != answer and numbers(ending) and len(ending) <= MAX_ANSWER:
+            return mark(question, ending) or None
+    return verdict
 
 
 def has_label(answer: str, gold: str) -> bool | None:

@@ -48,12 +48,15 @@ LISTED = regex.compile(
     rf"|^\W*(?:(\w+),\s*){{2,}}{GOLD}"
 )
 COMPARISON = regex.compile(
-    rf"([{GOLD}{RIVAL}])([^{GOLD}{RIVAL}.]*?\b(\w+) than )[{GOLD}{RIVAL}]"
+    rf"([{GOLD}{RIVAL}])([^{GOLD}{RIVAL}.]*?\b(\w+) than )"
+    rf"[^{GOLD}{RIVAL}.;]*[{GOLD}{RIVAL}]"
 )
 THING = r"(?P<thing>\p{Ll}+(?: \p{Ll}+){0,2})"
 EQUATED = regex.compile(
     rf"^[Tt]he {THING} (?:is|was) {GOLD}|^{GOLD} (?:is|was) the {THING}\W*$"
 )
+# The options, said again before one of them is chosen.
+CHOICE = regex.compile(rf"between (?:{GOLD} and {RIVAL}|{RIVAL} and {GOLD})(?=.*{GOLD})")
 SAME_SENSE = {"older": "earlier", "younger": "later", "bigger": "larger"}
 
 
@@ -86,7 +89,8 @@ class Reply:
         self.question, self.stressed = question.casefold(), stressed
         self.asked = topic(question)
         self.denied = "".join(map("".join, DENIED.findall(masked)))
-        self.text = COMPARISON.sub(self.winner, DENIED.sub(", ", masked))
+        claimed = CHOICE.sub("", DENIED.sub(", ", masked))
+        self.text = COMPARISON.sub(self.winner, claimed)
         self.clauses = [
             Clause(clause, sentence, place)
             for place, sentence in enumerate(sentences(self.text))
@@ -343,4 +347,6 @@ class Reply:
             return True
         if ends_on_it and concludes and not self.news(last.text):
             return True
-        return is_closer and not ours
+        # "..., which is 64%" has no word of the question, but may still answer it.
+        refers_back = any(not self.news(clause.text) for clause in holders)
+        return is_closer and not ours and not refers_back

@@ -11,7 +11,7 @@ from course_lib.tasks.marking.prose import (
     topic,
     words,
 )
-from course_lib.tasks.marking.wording import NEGATION, SOURCE, UNSPACED
+from course_lib.tasks.marking.wording import CONTINENTAL, NEGATION, SOURCE, UNSPACED
 from course_lib.tasks.question import Question
 
 LETTER = rf"[\w--[{UNSPACED}]]"
@@ -119,7 +119,9 @@ def shape(code: str) -> str:
 def mask(text: str, gold: str, question: Question) -> str:
     """Put a placeholder for the expected phrase, and for others of its sort."""
     gold, known = core(gold), topic(question.text)
-    translated = is_continental(text) and not is_continental(question.text)
+    opening = set(words(text)[:1])  # the article of "Die Donau"
+    is_foreign = is_continental(text) or opening & CONTINENTAL
+    translated = is_foreign and not is_continental(question.text)
     is_offered = bool(pattern_for(gold).search(question.text))
 
     def the_phrase(found: regex.Match[str]) -> str:

@@ -72,6 +72,13 @@ def without_citations(text: str) -> str:
     return CITATION.sub("", text)
 
 
+def ending(text: str) -> str:
+    """The last paragraph, or only its value if that stands in a box."""
+    paragraph = text.strip().rpartition("\n\n")[2]
+    boxes = [boxed for _, boxed in BOLD.findall(paragraph) if boxed]
+    return f"\\boxed{{{boxes[0]}}}" if len(boxes) == 1 else paragraph
+
+
 def emphasised(text: str) -> list[str]:
     return [plain(bold or boxed) for bold, boxed in BOLD.findall(text)]
 

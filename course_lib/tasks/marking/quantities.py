@@ -61,6 +61,7 @@ REFERENCE = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 PERIOD = regex.compile(r"\D{0,30}?(?:/|\b(?:per|an?|each) )(hour|day|week|month|year)")
+PART = regex.compile(r"(?i)(?:half|halves|thirds?|quarters?|fifths?|tenths?)$")
 # The left side of a sum: "57,460 (Jorby) + 42,940" in front of "= 100,400".
 TERM = rf"[{GOLD}{RIVAL}{NEAR}\d][\d.,]*+(?:\ \p{{L}}+)?(?:\ \([^()]*\))?"
 WORKING = regex.compile(rf"{TERM}(?:\ ?[-+*/×÷x]\ ?\$?{TERM}){{1,20}}\ ?(?==)")
@@ -194,6 +195,8 @@ def mask(text: str, gold: Quantity, question: str) -> str:
             verdict = NEAR
         if verdict == RIVAL and gold.unit and found["magnitude"] and not given.unit:
             verdict = NEAR  # 900k may be short for 900 kB
+        if verdict == RIVAL and PART.match(given.noun):
+            verdict = NEAR  # three quarters of an hour
         glued = regex.search(
             rf"\d(?!st|nd|rd|th)[\p{{L}}--[{UNSPACED}]](?V1)", found[0]
         )
