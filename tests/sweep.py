@@ -13,12 +13,11 @@ MAX_COMBINATIONS = 200
 
 
 def positions(control):
-    """The trait that moves a control, and its values. A text box has no end of them, so it gets some awkward ones."""
+    """The trait that moves a control, and its values. A text box gets awkward ones."""
     if hasattr(control, "options"):
         indices = range(len(control.options))
-        return "index", [(i, i) for i in indices] if isinstance(
-            control.index, tuple
-        ) else list(indices)
+        is_range = isinstance(control.index, tuple)
+        return "index", [(i, i) if is_range else i for i in indices]
     if isinstance(control.value, bool):
         return "value", [False, True]
     if isinstance(control.value, str):
@@ -28,7 +27,10 @@ def positions(control):
 
 
 def sweep(panel):
-    """Try every position of every control, in every combination if there are few. Returns each move's seconds."""
+    """Try every position of every control, in every combination if there are few.
+
+    Returns each move's seconds.
+    """
     buttons = [
         control
         for control in panel.controls.values()
@@ -56,9 +58,8 @@ def sweep(panel):
             for button in buttons:
                 use(button.click)
             return
-        trait, values = positions(
-            controls[0]
-        )  # only now, since an earlier control may have changed its range
+        # Only now, since an earlier control may have changed this one's range.
+        trait, values = positions(controls[0])
         for value in values:
             use(setattr, controls[0], trait, value)
             visit(controls[1:])
@@ -71,10 +72,10 @@ def sweep(panel):
 
 
 def paste_solution(name, namespace):
-    """The solution on show must pass when a learner pastes it into the exercise's cell."""
-    task, names = find(name), dict(namespace)
-    exec(task.source, names)
-    result = grade(names[name], task)
+    """The solution on show must pass when it is pasted into the exercise's cell."""
+    task = find(name)
+    exec(task.source, namespace)
+    result = grade(namespace[name], task)
     assert result.passed, (
         f"The solution of {name} fails when pasted into its cell:\n{result.message}"
     )

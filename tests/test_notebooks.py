@@ -1,4 +1,4 @@
-"""nbval passes whatever it does not compare, so these tests check that it has something to compare, and does."""
+"""nbval passes whatever it does not compare, so check that it has something to."""
 
 import json
 import re
