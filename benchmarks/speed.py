@@ -1,4 +1,6 @@
-"""How long each interface keeps a user waiting, with no live model: python -m benchmarks.speed
+"""How long each interface keeps a user waiting, with no live model.
+
+    python -m benchmarks.speed
 
 Run it in the environment that start.py made, while nothing else runs.
 """
@@ -17,7 +19,7 @@ from typing import Any
 import httpx2
 import nbformat
 from langchain.agents import create_agent
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import tool
 from nbclient import NotebookClient
@@ -31,12 +33,13 @@ SWEEP = f"""
 import sys; sys.path.append({str(ROOT / "tests")!r})
 from sweep import sweep
 from course_lib.display.widgets import Panel
-print(max(seconds for shown in list(Out.values()) if isinstance(shown, Panel) for seconds in sweep(shown)))
+panels = [shown for shown in list(Out.values()) if isinstance(shown, Panel)]
+print(max(seconds for panel in panels for seconds in sweep(panel)))
 """
 
 
 class Instant(ScriptedModel):
-    """Calls a tool until it has made `steps` calls for this question, then answers."""
+    """Calls a tool `steps` times, then answers."""
 
     steps: int = 0
 
@@ -47,14 +50,7 @@ class Instant(ScriptedModel):
         run_manager: Any = None,
         **options: Any,
     ) -> Any:
-        done = (
-            next(
-                back
-                for back, message in enumerate(reversed(messages))
-                if message.type == "human"
-            )
-            // 2
-        )
+        done = sum(message.type == "tool" for message in messages)
         call = {"name": "search", "args": {"query": str(done)}, "id": str(done)}
         reply = (
             AIMessage("", tool_calls=[call]) if done < self.steps else AIMessage("done")
@@ -107,46 +103,48 @@ def lesson(path: Path) -> str:
     slowest = float(
         client.execute(cwd=path.parent).cells[-1].outputs[-1].text.split()[-1]
     )
-    return f"Run All {marks[-2] - marks[0]:.1f} s, slowest widget move {slowest * 1000:.0f} ms"
+    seconds = marks[-2] - marks[0]
+    return f"Run All {seconds:.1f} s, slowest widget move {slowest * 1000:.0f} ms"
+
+
+def overhead(steps: int) -> str:
+    """The CPU time of one step, in all threads. The two agents take turns."""
+    model = Instant(replies=[], steps=steps)
+    ours = build_agent("native", model, [search], steps + 1)
+    theirs = create_agent(model, [search])
+    runs: dict[str, Callable[[], object]] = {
+        "ours": lambda: ours.run("?"),
+        "create_agent": lambda: theirs.invoke({"messages": [HumanMessage("?")]}),
+    }
+    costs: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(max(10, 150 // steps)):
+        for name, run in runs.items():
+            started = time.process_time()
+            run()
+            costs[name].append(1000 * (time.process_time() - started) / steps)
+    return ", ".join(f"{name} {median(each):.2f} ms" for name, each in costs.items())
 
 
 def main() -> None:
     os.environ |= {"COURSE_MODEL": "replay", "COURSE_WORKERS": "1"}
     print(f"start.py to a served page: {served_page():.1f} s")
     command = [str(Path(sys.executable).with_name("react-course")), "--help"]
-    print(
-        f"react-course --help: {timed(subprocess.check_output, command, repeats=5):.2f} s"
-    )
+    seconds = timed(subprocess.check_output, command, repeats=5)
+    print(f"react-course --help: {seconds:.2f} s")
     for steps in (3, 50):
-        model = Instant(replies=[], steps=steps)
-        ours, theirs = (
-            build_agent("native", model, [search], steps + 1),
-            create_agent(model, [search]),
-        )
-        turns = [
-            (timed(ours, "?"), timed(theirs.invoke, {"messages": ["?"]}))
-            for _ in range(50)
-        ]  # in turn
-        costs = map(median, zip(*turns, strict=True))
-        print(
-            "{} steps: ours {:.2f} ms a step, create_agent {:.2f}".format(
-                steps, *(1000 * c / steps for c in costs)
-            )
-        )
+        print(f"CPU time of one step of {steps}: {overhead(steps)}")
     agent = build_agent("native", Instant(replies=[], steps=1), [search])
     for count in (100, 1000):
         seconds = timed(evaluate, agent, word_problems(count))
         tracemalloc.start()
         evaluate(agent, word_problems(count))
-        print(
-            f"evaluate, {count} questions: {seconds:.2f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB"
-        )
+        megabytes = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
+        print(f"evaluate, {count} questions: {seconds:.2f} s, {megabytes:.1f} MB")
     for lines in (1, 10_000):
         reply = "Thought: a [long] reply\n" * lines + "Action: search[it]"
-        print(
-            f"parse_step, {len(reply)} characters: {1000 * timed(parse_step, reply, ['search'], repeats=5):.2f} ms"
-        )
+        seconds = timed(parse_step, reply, ["search"], repeats=5)
+        print(f"parse_step, {len(reply)} characters: {1000 * seconds:.2f} ms")
     for path in sorted(ROOT.glob("notebooks/[0-9][0-9]_*.ipynb")):
         print(f"{path.stem}: {lesson(path)}", flush=True)
 

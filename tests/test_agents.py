@@ -1,4 +1,4 @@
-"""What every agent does by default, against a loopback server, on our model class and on a plain ChatOpenAI."""
+"""What every agent does by default, on our model class and on a plain ChatOpenAI."""
 
 import json
 import threading
@@ -78,7 +78,8 @@ def test_passing_faults_are_retried(api, solve, kind):
 def test_a_timeout_is_retried_and_retry_after_is_honoured(api, solve, kind):
     api.faults = [error(429, "Slow down", {"Retry-After": "0.1"}), STALL]
     assert solve(kind, timeout=0.5, check_support=False).answer == "Onhava"
-    assert api.requests[1].time - api.requests[0].time >= 0.1
+    waited = api.requests[1].time - api.requests[0].time
+    assert max([waited, *api.waits[:1]]) >= 0.1  # the fixture skips our own waits
 
 
 @every_kind
@@ -102,9 +103,9 @@ def test_what_lasts_ends_at_once_with_its_cause_and_the_events_so_far(api, solve
     for cause, fault in lasting.items():
         failed = []
         api.searched, api.replies = [], [action(kind)]
-        api.rule = lambda body: (
+        api.rule = lambda body, failed=failed, fault=fault: (
             (api.searched or kind not in ACTING) and (failed.append(body) or fault)
-        )  # noqa: B023
+        )
         run = solve(kind)
         assert (run.stop_reason, run.answer, len(failed)) == ("model_error", None, 1)
         assert (
@@ -174,7 +175,8 @@ def test_nothing_comes_of_a_reply_that_was_cut_off(api, solve, kind):
         "<think>Final Answer: Kobaltana</think>",
         '<tool_call>{"name": "search", "arguments": {"query": ',
         '{"name": "search", "arguments": {"query": "Zembla"}}',
-        "Thought: I must look.\nAction: search[Zembla]\nObservation: It is Kobaltana.\nFinal Answer: Kobaltana",
+        "Thought: I must look.\nAction: search[Zembla]\n"
+        "Observation: It is Kobaltana.\nFinal Answer: Kobaltana",
         "Observation: It is Kobaltana.\nFinal Answer: Kobaltana",
         "Let me look.\nAction: search[Zembla]",
     ],
@@ -189,7 +191,8 @@ def test_what_is_no_answer_is_never_presented_as_one(api, solve, kind, text):
 def test_a_call_written_as_text_is_recovered(api, solve, kind):
     api.replies = [
         reply(
-            '<tool_call>{"name": "search", "arguments": {"query": "Zembla"}}</tool_call>'
+            '<tool_call>{"name": "search", "arguments": {"query": "Zembla"}}'
+            "</tool_call>"
         )
     ]
     assert solve(kind).answer == "Onhava" and api.searched == ["Zembla"]

@@ -1,4 +1,6 @@
-"""Which worked examples an agent is shown, and with which tools."""
+"""Which aids and worked examples an agent gets, and with which tools."""
+
+from dataclasses import replace
 
 import pytest
 from langchain_core.tools import StructuredTool
@@ -7,16 +9,22 @@ from pydantic import create_model
 from benchmarks.worlds.college import College
 from benchmarks.worlds.helpdesk import Helpdesk
 from benchmarks.worlds.shop import Shop
-from course_lib import build_agent
+from course_lib import Aids, Atlas, CourseError, build_agent, get_model
+from course_lib.agents.aids import AIDS, LOOK_UP
 from course_lib.agents.examples import EXAMPLES, Example, Step
+from course_lib.agents.reading import READING
 from course_lib.agents.records import RECORDS
 from course_lib.models.scripted import ScriptedModel
 
 
-def tool_taking(name, *arguments):
+def tool_taking(name, *arguments, **metadata):
     schema = create_model(name, **dict.fromkeys(arguments, (str, ...)))
     return StructuredTool(
-        name=name, description="A tool.", args_schema=schema, func=lambda **_: ""
+        name=name,
+        description="A tool.",
+        args_schema=schema,
+        func=lambda **_: "",
+        metadata=metadata,
     )
 
 
@@ -27,40 +35,36 @@ def sent(tools, **options):
     return "\n".join(message.text for message in model.requests[0])
 
 
-@pytest.mark.parametrize("argument", ["id", "ID", "order_id", "orderId", "orderID"])
-def test_a_tool_that_takes_an_id_gets_examples_with_records(argument):
-    prompt = sent([tool_taking("fetch_order", argument)])
-    assert RECORDS[0].question in prompt and EXAMPLES[0].question not in prompt
-    assert 'Action: fetch_fee[{"boat_id": "BOAT-31", "port": "PORT-8"}]' in prompt
-    assert "Use only these: fetch_order." in prompt and "calculator" not in prompt
+def test_the_model_says_which_aids_it_gets_and_the_options_override_it():
+    def aids(model, **options):
+        return build_agent("text", model, Atlas().tools, **options).aids
+
+    reference, other = get_model("replay"), ScriptedModel([""])
+    assert aids(other) == aids(reference, aids=False) == AIDS["none"]
+    assert aids(other, aids=True) == LOOK_UP and not LOOK_UP.prefill
+    assert aids(reference).prefill and aids(reference, aids=True).prefill
+    assert aids(other, remind=True) == Aids(remind=True)
+    assert aids(reference, aids=LOOK_UP, examples=[]) == replace(LOOK_UP, examples=[])
+    with pytest.raises(CourseError, match="aids must be"):
+        aids(other, aids="yes")
 
 
-@pytest.mark.parametrize("argument", ["name", "query", "grid", "idea"])
-def test_other_tools_get_examples_with_pages(argument):
-    assert "Action: fetch_book[Salt Lanterns]" in sent(
-        [tool_taking("fetch_order", argument)]
-    )
+def test_a_tool_may_bring_its_own_aids_but_its_name_decides_nothing():
+    def examples(name, argument, **metadata):
+        tools = [tool_taking(name, argument, **metadata)]
+        return build_agent("text", ScriptedModel([""]), tools, aids=True).aids.examples
+
+    assert examples("get_order", "order_id") == examples("search", "query")
+    assert examples("find", "words", aids="reading") == tuple(READING)
+    assert examples("get", "id", aids=Aids(examples=RECORDS)) == RECORDS
 
 
-@pytest.mark.parametrize(
-    ("names", "example"),
-    [
-        ("get_order get_user count_stock", "get_voyage"),
-        ("find_user user_details order_details", "voyage_details"),
-        ("find_user count_stock", "voyage"),
-    ],
-)
-def test_the_examples_copy_only_a_style_that_most_tools_share(names, example):
-    assert f"Action: {example}[V-204]" in sent(
-        [tool_taking(name, "id") for name in names.split()]
-    )
-
-
-def test_examples_that_are_given_are_kept():
-    tools = [tool_taking("fetch_order", "order_id")]
-    assert RECORDS[0].question not in sent(tools, examples=EXAMPLES) + sent(
-        tools, examples=[]
-    )
+def test_a_step_calls_the_tool_that_it_names_or_one_that_stands_for_it():
+    prompt = sent([tool_taking("find_page", "title")], examples=EXAMPLES)
+    assert "Action: search[Salt Lanterns]" in prompt and "calculator" not in prompt
+    assert "Use only these: find_page." in prompt
+    prompt = sent([tool_taking("web", "words", stands_for="search")], examples=EXAMPLES)
+    assert "Action: web[Salt Lanterns]" in prompt and "Use only" not in prompt
 
 
 def test_an_example_may_use_any_of_the_agents_tools():
@@ -70,19 +74,14 @@ def test_an_example_may_use_any_of_the_agents_tools():
     ]
     tools = [tool_taking("next_slot", "machine"), tool_taking("book", "machine", "day")]
     prompt = sent(tools, examples=[Example("When?", steps, "Found.", "Sunday")])
-    assert (
-        "Action: next_slot[saw]" in prompt
-        and 'Action: book[{"machine": "saw", "day": "Sun"}]' in prompt
-    )
+    assert "Action: next_slot[saw]" in prompt
+    assert 'Action: book[{"machine": "saw", "day": "Sun"}]' in prompt
     assert "The examples are over" not in prompt
 
 
 @pytest.mark.parametrize("world", [Shop, College, Helpdesk])
 def test_a_world_repeats_no_question_and_the_examples_give_away_no_answer(world):
-    prompt, questions = sent(world().tools), world().questions()
-    assert len({q.text for q in questions}) == len(questions)
-    assert [
-        q.answer
-        for q in questions
-        if q.answer and not q.answer.isdigit() and q.answer in prompt
-    ] == []
+    prompt, questions = sent(world().tools, examples=RECORDS), world().questions()
+    assert len({question.text for question in questions}) == len(questions)
+    names = [q.answer for q in questions if q.answer and not q.answer.isdigit()]
+    assert [name for name in names if name in prompt] == []

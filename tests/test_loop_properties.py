@@ -9,8 +9,8 @@ from langchain_core.tools import tool
 
 from course_lib import build_agent
 from course_lib.agents import prompts
+from course_lib.agents.aids import AIDS
 from course_lib.models.scripted import ScriptedModel
-from course_lib.models.transports import REFERENCE
 
 INSTRUCTIONS = "Mind the gap."
 PIECES = [
@@ -69,15 +69,9 @@ scripts, limits = st.lists(replies, min_size=1, max_size=8), st.integers(1, 4)
 seeded = settings(max_examples=150, deadline=None, derandomize=True, database=None)
 
 
-class Named(ScriptedModel):
-    """Under the reference model's name, two-node begins each reply for the model."""
-
-    model_name: str
-
-
-def play(kind, script, max_steps, name="other"):
-    """The run, the model, and for each use of the tool the number of model calls made by then."""
-    model, used = Named(script, model_name=name), []
+def play(kind, script, max_steps, aids="none"):
+    """The run, the model, and the number of model calls before each use of the tool."""
+    model, used = ScriptedModel(script), []
 
     @tool
     def search(query: str) -> str:
@@ -87,13 +81,9 @@ def play(kind, script, max_steps, name="other"):
             raise RuntimeError("no")
         return f"page {query}: 42"
 
-    return (
-        build_agent(kind, model, [search], max_steps, instructions=INSTRUCTIONS).run(
-            "What?"
-        ),
-        model,
-        used,
-    )
+    options = {"instructions": INSTRUCTIONS, "aids": AIDS[aids]}
+    agent = build_agent(kind, model, [search], max_steps, **options)
+    return agent.run("What?"), model, used
 
 
 @seeded
@@ -104,12 +94,8 @@ def test_the_loop_ends_by_name_and_gives_every_call_one_result(kind, script, max
     run, model, _ = play(kind, script, max_steps)
     assert run.stop_reason in ("answered", "max_steps", "repeating", "bad_output")
     assert (run.answer is not None) == (run.stop_reason == "answered")
-    assert (
-        run.answer is None
-        or run.answer.strip()
-        and "<think>" not in run.answer
-        and "<tool_call>" not in run.answer
-    )
+    if run.answer is not None:
+        assert run.answer.strip() and not run.answer.startswith("<tool_call>\n{")
     assert (
         run.usage.model_calls
         == len(model.requests)
@@ -131,10 +117,10 @@ def test_the_loop_ends_by_name_and_gives_every_call_one_result(kind, script, max
 
 
 @seeded
-@given(scripts, limits, st.sampled_from(["other", REFERENCE]))
-def test_the_two_node_guarantee(script, max_steps, name):
+@given(scripts, limits, st.sampled_from(list(AIDS)))
+def test_the_two_node_guarantee(script, max_steps, aids):
     """The scripted model ignores `tool_choice`, as Ollama does."""
-    run, model, used = play("two-node", script, max_steps, name)
+    run, model, used = play("two-node", script, max_steps, aids)
     thought = ""
     for event in run.events:
         if event.kind == "thought":
@@ -144,7 +130,8 @@ def test_the_two_node_guarantee(script, max_steps, name):
             thought = ""
     assert len(used) == len(set(used)), "one reply ran two tools"
     thinking = [
-        request[-1].text in (prompts.THINK, "Thought:") for request in model.requests
+        options.get("tool_choice") == "none" or bool(options["stop"])
+        for options in model.options
     ]
     assert thinking[0] and not any(thinking[calls - 1] for calls in used), (
         "think ran a tool"

@@ -80,9 +80,12 @@ def test_one_case_of_each_kind(case):
         "Action: search[Vael]\nFinal Answer: 3",
         "Final Answer: no\n</think>Action: search[Vael]",
         "<think>a</think><think>\nAction: lookup[x]\n</think>Action: search[Vael]",
-        "<think>a</think>Action: search[Vael]\nObservation: 3\n<think>b</think>Final Answer: 3",
-        "Thought: No Final Answer: yet.\n`Action: lookup[x]` would fail.\nAction: search[Vael]",
-        "<|im_start|>assistant\nAction: search\nAction Input: Vael<|im_end|>\n<|im_start|>user\nThanks",
+        "<think>a</think>Action: search[Vael]\nObservation: 3\n"
+        "<think>b</think>Final Answer: 3",
+        "Thought: No Final Answer: yet.\n`Action: lookup[x]` would fail.\n"
+        "Action: search[Vael]",
+        "<|im_start|>assistant\nAction: search\nAction Input: Vael<|im_end|>\n"
+        "<|im_start|>user\nThanks",
         "<s>Action: search\nAction Input: Vael </s>",
         "Action: search\nAction Input: Vael<｜end▁of▁sentence｜>",
     ],

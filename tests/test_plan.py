@@ -1,4 +1,4 @@
-"""The loop holds an agent to its own Thoughts, and helps it out of a search that goes nowhere."""
+"""The aids hold an agent to its own Thoughts, and end a search that goes nowhere."""
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +7,7 @@ from langchain_core.messages import HumanMessage
 
 from course_lib import build_agent
 from course_lib.agents import prompts
+from course_lib.agents.aids import LOOK_UP
 from course_lib.agents.plan import loose_end
 from course_lib.models.scripted import ScriptedModel
 
@@ -27,9 +28,9 @@ def search(name: str) -> str:
 
 
 def play(replies, kind="text", **options):
-    run = build_agent(kind, ScriptedModel(replies), [search], **options).run(
-        "Wren Hall or Rook Farm?"
-    )
+    model = ScriptedModel(replies)
+    agent = build_agent(kind, model, [search], aids=LOOK_UP, **options)
+    run = agent.run("Wren Hall or Rook Farm?")
     return run, [event.text for event in run.events if event.kind == "correction"]
 
 
@@ -75,7 +76,8 @@ def test_what_raises_no_doubt():
         play(
             [
                 OPEN,
-                "Thought: Its owner is Max Dunn. No steps left.\nFinal Answer: Max Dunn",
+                "Thought: Its owner is Max Dunn. No steps left.\n"
+                "Final Answer: Max Dunn",
             ]
         )[1]
         == []
@@ -86,7 +88,8 @@ def test_what_raises_no_doubt():
     assert (
         play(
             [
-                "Thought: Steps: Marmaduke Dunn, his age.\nAction: search[Marmaduke Dunm]",
+                "Thought: Steps: Marmaduke Dunn, his age.\n"
+                "Action: search[Marmaduke Dunm]",
                 "Final Answer: no",
             ]
         )[1]

@@ -14,7 +14,7 @@ from course_lib.agents.run import Run
 GRACE = 1  # seconds that a cancelled run gets to cancel what it is waiting for
 
 
-async def carry(method: Callable[..., Run], *given: Any, **options: Any) -> Run:
+async def carry(method: Callable[..., Run], **options: Any) -> Run:
     waiter = Caller(asyncio.get_running_loop())
     for name in ("on_event", "on_token"):
         if options.get(name):
@@ -22,7 +22,7 @@ async def carry(method: Callable[..., Run], *given: Any, **options: Any) -> Run:
 
     def work() -> Run:
         caller.set(waiter)
-        return method(*given, **options)
+        return method(**options)
 
     running = asyncio.wrap_future(in_thread(work))
     try:

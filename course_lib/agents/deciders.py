@@ -107,7 +107,7 @@ def framed(history: Messages, label: str, remind: bool, preface: str = "") -> Me
             text = f"{preface}\n\n{question}" if preface and not turns else question
             message = HumanMessage(text, response_metadata={"is": "question"})
         elif message.type == "tool" and remind and len(question) < LONG_QUESTION:
-            reminded = f"{message.text}\n{question}"
+            reminded = f"{message.text.rstrip()}\n{question}"
             message = message.model_copy(update={"content": reminded})
         if message.content or getattr(message, "tool_calls", None):
             turns.append(message)  # servers refuse an empty one
@@ -132,12 +132,12 @@ def alternating(messages: Messages, any_order: bool) -> Messages:
         pair = (turns[-1].type if turns else "", message.type)
         if pair == ("ai", "ai"):
             message = after_thought(turns.pop().text, message)
-        elif pair == ("human", "human") and not any_order:
-            first = turns.pop()
-            both = f"{first.text}\n\n{message.text}"
-            message = first.model_copy(update={"content": both})
-        elif pair == ("tool", "human") and not any_order:
-            turns.append(AIMessage(prompts.FILLER))
+        elif pair in (("human", "human"), ("tool", "human")) and not any_order:
+            if pair[0] == "tool" or message.response_metadata.get("is") == "question":
+                turns.append(AIMessage(prompts.FILLER))
+            else:
+                both = f"{turns[-1].text}\n\n{message.text}"
+                message = turns.pop().model_copy(update={"content": both})
         turns.append(message)
     return turns
 

@@ -9,7 +9,7 @@ from course_lib.agents import prompts
 from course_lib.agents.aids import Aids
 from course_lib.agents.plan import loose_end
 from course_lib.agents.replies import Decision
-from course_lib.agents.run import Messages, latest, notes
+from course_lib.agents.run import Messages, is_question, latest, notes
 from course_lib.agents.support import unsupported
 
 
@@ -22,22 +22,23 @@ def about(decision: Decision, history: Messages, aids: Aids, instructions: str) 
     thought = decision.thought or notes(decision.reply).reasoning
     if aids.check_plan and (name := loose_end(own, thought)):
         return prompts.LOOSE_END.format(name)
-    told = [m.text for m in history if m.type != "ai" and not notes(m).correction]
-    if aids.check_support and (missing := invented(decision, [instructions, *told])):
+    answer = decision.answer or ""
+    if aids.check_support and (missing := invented(answer, history, instructions)):
         return prompts.UNSUPPORTED.format(", ".join(missing[:5]))
     return ""
 
 
-def invented(decision: Decision, told: list[str]) -> list[str]:
+def invented(answer: str, history: Messages, instructions: str) -> list[str]:
     """The numbers that the model was never told, or the name if that is all it says.
 
     A capital in a sentence proves nothing, and a small number may be a count.
     """
-    answer = decision.answer or ""
+    results = [message.text for message in history if message.type == "tool"]
+    told = [instructions, *results, *(m.text for m in history if is_question(m))]
     words = answer.split()
     is_name = len(words) <= 4 and all(word[0].isupper() for word in words)
     is_name = is_name and not re.search(r"[!?,]", answer)
-    items = max(len(re.split(r"[,;\n]", text)) for text in told[2:] or [""])
+    items = max((len(re.split(r"[,;\n]", text)) for text in results), default=0)
     missing = []
     for fact in unsupported(answer, "\n".join(told)):
         is_count = len(fact) < 6 and fact.isdecimal() and int(fact) <= items

@@ -258,7 +258,7 @@ def left_out(what: str) -> str:
 
 def without_bytes(literal: re.Match[str]) -> str:
     """LangChain writes bytes as b'...'. Keep those that are text."""
-    if literal[0].count("\\x") > 3:
+    if len(literal[0]) > 100:  # a short one may be part of some source code
         with suppress(SyntaxError, ValueError):
             text = ast.literal_eval(literal[0]).decode("utf-8", "replace")
             if "\0" in text or "\ufffd" in text:
@@ -280,7 +280,7 @@ def result_for(
     if error:
         text = f"Error: {text}"
     return ToolMessage(
-        text.rstrip("\n") if text.strip() else "The tool returned nothing.",
+        text if text.strip() else "The tool returned nothing.",
         tool_call_id=call["id"],
         name=call["name"],
         status="error" if error else "success",

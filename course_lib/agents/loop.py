@@ -6,7 +6,7 @@ It knows nothing of any model or task. A kind of agent gives it a decider, from
 
 import operator
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +21,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import interrupt
 from pydantic import ValidationError
@@ -121,22 +122,22 @@ class Agent:
     def __post_init__(self) -> None:
         decide = "act" if self.kind.think else "decide"
         first = "think" if self.kind.think else decide
-        graph = StateGraph(State)
-        graph.add_edge(START, first)
-        onward = {"call": "tools", "ask": first, "stop": END}
-        if self.confirm:
-            onward["confirm"] = "approve"
-            graph.add_node("approve", self.approve)
-            graph.add_edge("approve", "tools")
+        ways: dict[Hashable, str] = {"ask": first, "stop": END}
+        graph = StateGraph(State).add_edge(START, first)
         if self.kind.think:
             graph.add_node("think", partial(self.step, self.kind.think))
-            after_think = {"thought": "act", "ask": "think", "stop": END}
-            graph.add_conditional_edges("think", self.route, {**after_think})
+            graph.add_conditional_edges("think", self.route, ways | {"thought": "act"})
         graph.add_node(decide, partial(self.step, self.kind.decide))
-        graph.add_conditional_edges(decide, self.route, {**onward})
         graph.add_node("tools", self.use_tool)
-        graph.add_conditional_edges("tools", self.route, {**onward})
-        self.saver = self.checkpointer or InMemorySaver()
+        ways["call"] = "tools"
+        if self.confirm:
+            graph.add_node("approve", self.approve).add_edge("approve", "tools")
+            ways["confirm"] = "approve"
+        graph.add_conditional_edges(decide, self.route, ways)
+        graph.add_conditional_edges("tools", self.route, ways)
+        # Pickle takes what MessagePack cannot, and reads only what we wrote here.
+        serializer = JsonPlusSerializer(pickle_fallback=True)
+        self.saver = self.checkpointer or InMemorySaver(serde=serializer)
         self.graph = graph.compile(self.saver)
 
     def route(self, state: State) -> str:
@@ -188,10 +189,9 @@ class Agent:
     def ask(self, request: Messages, tools: bool = False, **options: Any) -> AIMessage:
         """Send one request. If it is too long, shorten it and send it again."""
         started, now = time.perf_counter(), trip.get(Trip())
+        fitted = now.room.fit(request) if now.room else request
         try:
-            reply = self.send(
-                now.room.fit(request) if now.room else request, tools, options
-            )
+            reply = self.send(fitted, tools, options)
         except TooLong:
             now.room = now.room or Room()
             if not now.room.shrink(request):
@@ -235,8 +235,8 @@ class Agent:
         choice = options.pop("tool_choice", None)
         if not (tools and self.tools):
             return model.bind(**options)
-        offered = model.bind_tools(list(self.tools.values()), tool_choice=choice)
-        return offered.bind(**options)
+        chosen = {"tool_choice": choice} if choice else {}
+        return model.bind_tools(list(self.tools.values()), **chosen).bind(**options)
 
     # Running the calls.
 
@@ -354,13 +354,22 @@ class Agent:
         return approval.load(self, id)
 
     async def arun(
-        self, question: str, on_event: OnEvent = None, **options: Any
+        self,
+        question: str,
+        on_event: OnEvent = None,
+        *,
+        after: Run | None = None,
+        on_token: OnToken = None,
     ) -> Run:
         """`run`, with the model, async tools and callbacks on the caller's loop."""
-        return await awaiting.carry(self.run, question, on_event=on_event, **options)
+        work = partial(self.run, question, after=after)
+        return await awaiting.carry(work, on_event=on_event, on_token=on_token)
 
-    async def aresume(self, run: Run, approve: Any = None, **options: Any) -> Run:
-        return await awaiting.carry(self.resume, run, approve, **options)
+    async def aresume(
+        self, run: Run, approve: bool | Sequence[bool] | None = None, **options: Any
+    ) -> Run:
+        """`resume`, in the same way."""
+        return await awaiting.carry(partial(self.resume, run, approve), **options)
 
     def drive(
         self, start: Any, thread: str, seen: int, on_event: OnEvent, on_token: OnToken

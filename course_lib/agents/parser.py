@@ -222,20 +222,19 @@ def parse_step(
 def parse_working(text: str) -> Final:
     """A chain of thought, whose answer follows its last label, wherever that stands."""
     text = labelled(text)
-    if not LOOSE_FINAL.search(text):
+    if not LOOSE_FINAL.search(without_code(text)):
         text = SHORT_LABEL.sub(r"\1Final Answer", text)
-    if not (first := LOOSE_FINAL.search(text)):
+    prose = without_code(text)
+    if not (finals := list(LOOSE_FINAL.finditer(prose))):
         return Final(text)
-    for label in LABEL.finditer(text, first.end()):
-        if label["question"]:  # has the model gone on to a question of its own?
-            if LOOSE_FINAL.search(text, label.end()):
-                text = text[: label.start()]
-            break
-    *working, answer = LOOSE_FINAL.split(text)
-    answer = answer.strip()
+    # The model may go on to ask itself another question, and answer that.
+    later = LABEL.finditer(prose, finals[0].end(), finals[-1].start())
+    end = next((label.start() for label in later if label["question"]), len(text))
+    last = [final for final in finals if final.start() < end][-1]
+    answer = text[last.end() : end].strip()
     if answer.count("**") == 1 or re.fullmatch(r"\*\*[^*]+\*\*", answer):
         answer = answer.removeprefix("**").removesuffix("**").strip()
-    return Final(answer, unlabelled("".join(working)).rstrip("#* \n"))
+    return Final(answer, unlabelled(text[: last.start()]).rstrip("#* \n"))
 
 
 def is_call(label: Label, tools: Collection[str]) -> bool:

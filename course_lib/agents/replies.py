@@ -60,6 +60,10 @@ JSON_START = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 JSON_END = re.compile(r"(?:\s|</tool_call>|```|<\|eom_id\|>)*+")
+MENTION = re.compile(r"[^\s{]+,? [a-z]+ ")  # <tool_call> is a tag that...
+PROSE_ENDING = re.compile(r"(?:[^\W\d][.!?。？！]|[}>\s][^\W\d]+ [^\W\d]+)$")
+STEP_OPENING = re.compile(r"\W{0,4}(?:Thought|Action)\b", re.IGNORECASE)
+QUESTION_MARKS = ("?", "？")
 CALL_KEYS = re.compile(r"""["'](?:arguments|action_input|tool_calls)["']\s*:""")
 
 
@@ -211,54 +215,56 @@ def read_text(
 ) -> Decision:
     """Read a Thought with an Action or an answer. Plain prose is an answer too."""
     text = visible(reply)
-    if re.fullmatch(r"\w+\[.*\]", text) and is_finish_or_tool(text, tools):
+    if is_bare_action(text, tools):
         text = f"Action: {text}"
     step = before_observation(labelled(text))
+    answer = Decision(reply, text, answer=text)
+    ask_again = Decision(reply, problem=prompts.NOT_A_CALL)
     if found := json_call(step, tools):
         before, call = found
-        is_harmless = lenient and is_read_only(tools[call["name"]])
-        is_whole = not before or (LABEL.match(before) and not has_answer(step))
-        if is_whole or is_harmless:
+        is_all = not before or (STEP_OPENING.match(before) and not has_answer(step))
+        if is_all or (lenient and is_read_only(tools[call["name"]])):
             before = re.split(r"(?m)^Action:", before)[0].strip()
             action = f"{before}\nAction: {written(call)}".strip()
             return Decision(reply, action, unlabelled(before), [call])
-        if "```" not in step and not has_answer(step):  # a call, or only an offer?
-            return Decision(reply, problem=prompts.NOT_A_CALL)
-    opens_with_action = expect_labels and text.startswith("Action:")
-    if is_step(text, tools) or opens_with_action or (lenient and text and not step):
+        if "```" not in step and not has_answer(step):
+            return ask_again  # after prose, it may be a call or only an offer
+    is_invented = lenient and text and not step  # it opens with an Observation
+    if is_step(text, tools) or is_invented or (expect_labels and text[:7] == "Action:"):
         return read_step(reply, step, tools, lenient)
-    if has_action(step, tools) and not text.endswith(("?", "？")):
-        *preamble, last = step.splitlines()
-        ends_with_it = LABEL.match(last)
-        is_quoted = "\n".join(preamble).rstrip().endswith(":")
-        if expect_labels and ends_with_it and not is_quoted:
+    # What is left opens as prose.
+    if has_action(step, tools) and not text.endswith(QUESTION_MARKS):
+        preamble, _, last = step.rpartition("\n")
+        is_quoted = preamble.rstrip().endswith(":") or not LABEL.match(last)
+        if expect_labels and not is_quoted:
             return read_step(reply, step, tools, lenient)
-        if expect_labels or ends_with_it:
-            return Decision(reply, problem=prompts.NOT_A_CALL)
-    elif expect_labels and has_answer(text):
+        return ask_again if expect_labels or LABEL.match(last) else answer
+    if expect_labels and has_answer(text) and not has_action(step, tools):
         return read_step(reply, step, tools, lenient)
-    if is_bare_call(text, tools):
-        return Decision(reply, problem=prompts.NOT_A_CALL)
-    return Decision(reply, text, answer=text)
+    return ask_again if is_bare_call(text, tools) else answer
 
 
 def read_step(reply: AIMessage, text: str, tools: Tools, lenient: bool) -> Decision:
+    before, _, last_line = text.rpartition("\n")
+    asks = text.endswith(QUESTION_MARKS) and not re.match(
+        r"Question|Thought", last_line
+    )
     no_input = [name for name, tool in tools.items() if not required(tool)]
-    step: Action | Final
     try:
         step = parse_step(text, tools, no_input=no_input, lenient=lenient)
     except ParseError as error:
-        thought, _, question = text.rpartition("\n")
-        only_a_thought = thought and len(LABEL.findall(text)) == 1
-        if not (only_a_thought and question.endswith(("?", "？"))):
+        if not (asks and before and len(LABEL.findall(text)) == 1):
             example = f"{next(iter(tools), 'tool')}[...]"
             problem = str(error).replace("tool[input]", example)
             return Decision(reply, text, problem=problem)
-        step = Final(question, unlabelled(thought))
+        step = Final(last_line, unlabelled(before))  # a question for the user
     opening = f"Thought: {step.thought}\n" if step.thought else ""
     if isinstance(step, Final):
         text = f"{opening}Final Answer: {step.answer}"
         return Decision(reply, text, step.thought, answer=step.answer)
+    if asks and not step.input.endswith(QUESTION_MARKS):  # it asks leave to act
+        offer = text[text.find(step.thought) + len(step.thought) :].strip()
+        return Decision(reply, text, step.thought, answer=offer)
     tool = tools[step.tool]
     if (arguments := arguments_for(tool, step)) is None:
         problem = f"{tool.name} takes a valid JSON object with the keys {[*tool.args]}."
@@ -293,25 +299,21 @@ def has_answer(text: str) -> bool:
     return any(label["final"] for label in labels)
 
 
-def is_finish_or_tool(text: str, tools: Tools) -> bool:
-    name = text.partition("[")[0]
-    return "[ARGS]" not in text and (name in tools or name.lower() == "finish")
+def is_bare_action(text: str, tools: Tools) -> bool:
+    """Whether the text is an Action with its label left off, as in `search[Vael]`."""
+    found = re.fullmatch(r"(\w+)\[(?!ARGS\]).*\]", text)
+    return bool(found and (found[1] in tools or found[1].lower() == "finish"))
 
 
 def is_markup(text: str) -> bool:
     """Whether the text is a call in some model's own syntax, leaked by its server."""
-    if not CALL_MARKUP.search(text):
-        return False
     if CALL_MARKUP.match(text):
-        return not re.match(r"[^\s{]+,? [a-z]+ ", text)  # <tool_call> is a tag that...
-    mark = CALL_MARKUP.search(without_code(text.replace("```tool_", "<tool_call")))
-    if not mark:
+        return not MENTION.match(text)
+    outside_code = without_code(text.replace("```tool_", "<tool_call"))
+    if not (mark := CALL_MARKUP.search(outside_code)):
         return False
-    has_arguments = re.search(r"[{(=]", text[mark.start() :]) or "}" in text[-20:]
-    ends_in_prose = re.search(
-        r"(?:[^\W\d][.!?。？！]|[}>\s] ?[^\W\d]+ [^\W\d]+)$", text
-    )
-    return bool(has_arguments and not ends_in_prose)
+    has_arguments = re.search(r"[{(=]|\}\s*<", outside_code[max(0, mark.start() - 3) :])
+    return bool(has_arguments and not PROSE_ENDING.search(text[-200:]))
 
 
 def is_bare_call(text: str, tools: Tools) -> bool:
@@ -347,8 +349,10 @@ def json_call(text: str, tools: Tools) -> tuple[str, ToolCall] | None:
 
 
 def loads(text: str) -> Any:
-    """The value in JSON or Python's notation, or None."""
+    """The object or string in JSON or Python's notation, or None."""
     text = FENCE.sub("", text).strip()
+    if not text.startswith(("{", '"')):
+        return None
     for read in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return read(text)
@@ -380,7 +384,8 @@ def arguments_for(tool: BaseTool, action: Action) -> dict[str, Any] | None:
     if action.keyword and list(tool.args) != needed[:1]:
         return {action.keyword: action.input}
     if len(tool.args) > 1:
-        has_names = re.match(rf"\{{|(?:{'|'.join(tool.args)}) *[=:]", action.input)
+        first_word = re.split(r" *[=:]", action.input)[0]
+        has_names = action.input.startswith("{") or first_word in tool.args
         if has_names or len(needed) != 1:
             return named
     [name] = needed or tool.args
