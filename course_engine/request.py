@@ -103,10 +103,17 @@ class Chat(BaseModel):
             seed = random.getrandbits(32) if self.seed is None else self.seed
             config.rng_seed = seed % 2**32
         if schema := self.schema_of_reply():
-            config.structured_output_config = genai.StructuredOutputConfig(
-                json_schema=json.dumps(schema)
-            )
+            config.structured_output_config = self.shape(json.dumps(schema))
         return config
+
+    def shape(self, schema: str) -> genai.StructuredOutputConfig:
+        shapes = genai.StructuredOutputConfig
+        if not self.must_call:
+            return shapes(json_schema=schema)
+        # The model ends a call's last value and its line in one token. If that token
+        # were ruled out, it would go on writing inside the value.
+        call = shapes.JSONSchema(schema) + shapes.ConstString("\n</tool_call>")
+        return shapes(structural_tags_config=call)
 
 
 def schema_of_call(function: Json) -> Json:

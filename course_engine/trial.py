@@ -47,7 +47,7 @@ def run(folder: Path) -> None:
     save_file(tensors, folder / "model.safetensors")
     (folder / "config.json").write_text(json.dumps(CONFIG), encoding="utf-8")
     graph.save(folder, folder)
-    config = genai.GenerationConfig(max_new_tokens=3, ignore_eos=True)
+    config = genai.GenerationConfig(max_new_tokens=3, eos_token_id=0, ignore_eos=True)
     config.num_assistant_tokens = config.max_ngram_size = 1
     pipeline = batcher.load(folder)
     handle = pipeline.add_request(0, ov.Tensor(np.array([[1, 2, 3]], np.int64)), config)

@@ -1,4 +1,4 @@
-"""Installing and exporting the model, against a loopback stand-in for hub and Ollama."""
+"""Installing and exporting the model, against stand-ins for the hub and Ollama."""
 
 import hashlib
 import json
