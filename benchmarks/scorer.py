@@ -33,7 +33,7 @@ class Pair:
 
 
 def pairs(name: str) -> list[Pair]:
-    found = []
+    found: list[Pair] = []
     for line in (SETS / f"{name}.jsonl").read_bytes().splitlines():
         row = json.loads(line)
         question = Question(

@@ -35,7 +35,7 @@ def course(api, monkeypatch, tmp_path):
     )
     files = {
         ".env": settings,
-        "docs/zembla.md": f"{FACT} \x1b[2J",
+        "docs/zembla.md": f"{FACT} \x1b[2J" + " It rains." * 20,
         "docs/a.zip": "",
         "questions.csv": questions,
     }

@@ -65,10 +65,22 @@ class Sayer:
         return saying(self.answer, question)
 
 
+class Slotted:
+    __slots__ = ["answer"]
+
+    def __init__(self, answer):
+        self.answer = answer
+
+    def __call__(self, question):
+        return saying(self.answer, question)
+
+
 @pytest.mark.parametrize(
     "make",
     [
         Sayer,
+        Slotted,
+        lambda answer: partial(lambda fill, text: saying(fill(), text), answer.format),
         lambda answer: partial(saying, answer),
         lambda answer: lambda text: saying(answer, text),
         lambda answer: lambda text, given=answer: saying(given, text),

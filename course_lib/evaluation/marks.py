@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -116,8 +116,9 @@ class Walk:
     def contents(self, thing: Any) -> Tree:
         match thing:
             case dict():
-                keys = digest([self.describe(key) for key in thing])
-                values = {str(i): value for i, value in enumerate(thing.values())}
+                held = dict(thing)  # a run may still be changing it
+                keys = digest([self.describe(key) for key in held])
+                values = {str(i): value for i, value in enumerate(held.values())}
                 return {"keys": keys} | self.each(values)
             case list() | tuple():
                 with suppress(TypeError, ValueError):  # plain data, however much
@@ -125,11 +126,13 @@ class Walk:
                 items = {str(i): item for i, item in enumerate(thing)}
                 return {"keys": str(len(thing))} | self.each(items)
             case set() | frozenset():
-                return digest(sorted(digest(Walk().shallow(item)) for item in thing))
+                return digest(sorted(digest(Walk().shallow(item)) for item in [*thing]))
             case FunctionType():
                 return self.function(thing)
             case MethodType():
                 return self.each({"function": thing.__func__, "self": thing.__self__})
+            case BuiltinMethodType():  # such as "Answer this: {}".format
+                return self.each({"name": thing.__name__, "self": thing.__self__})
             case partial():
                 parts = {"args": thing.args, "keywords": thing.keywords}
                 return self.each({"function": thing.func, **parts})
@@ -185,8 +188,10 @@ class Walk:
         if hasattr(kind, "tobytes"):  # an array
             return hashlib.sha256(thing.tobytes()).hexdigest()
         if not (parts := attributes(thing)):  # a path, a date, or an open connection
-            shown = repr(thing)
-            return name_of(kind) if " at 0x" in shown else digest(shown)
+            if " at 0x" not in (shown := repr(thing)):
+                return digest(shown)
+            slots = getattr(kind, "__slots__", ())
+            parts = {name: getattr(thing, name, None) for name in slots}
         if isinstance(thing, BaseChatModel):
             parts = {name: parts[name] for name in parts if shapes_replies(name)}
         if isinstance(thing, BaseMessage):
@@ -206,7 +211,7 @@ def attributes(thing: object) -> dict[str, Any]:
     """What an object holds, without what it has only worked out and kept."""
     return {
         name: value
-        for name, value in getattr(thing, "__dict__", {}).items()
+        for name, value in dict(getattr(thing, "__dict__", {})).items()
         if not isinstance(getattr(type(thing), name, None), cached_property)
     }
 

@@ -56,7 +56,9 @@ EQUATED = regex.compile(
     rf"^[Tt]he {THING} (?:is|was) {GOLD}|^{GOLD} (?:is|was) the {THING}\W*$"
 )
 # The options, said again before one of them is chosen.
-CHOICE = regex.compile(rf"between (?:{GOLD} and {RIVAL}|{RIVAL} and {GOLD})(?=.*{GOLD})")
+CHOICE = regex.compile(
+    rf"between (?:{GOLD} and {RIVAL}|{RIVAL} and {GOLD})(?=.*{GOLD})"
+)
 SAME_SENSE = {"older": "earlier", "younger": "later", "bigger": "larger"}
 
 
