@@ -75,7 +75,8 @@ def beside(ours: Results, name: str, solve: Callable[[str], Run]) -> View:
 
 
 def departure(name: str, miss: ReplayMiss) -> str:
+    where, *_ = str(miss).splitlines()  # without the advice to go live
     return (
         f"Your {name} sent the model something that ours did not. That need not be "
-        f"a mistake, but a recording fits only the very same request.\n{miss}"
+        f"a mistake, but a recording fits only the very same request.\n{where}"
     )
