@@ -190,7 +190,8 @@ def test_doubtful_steps_are_refused(text):
 
 
 def test_thought_and_reasoning_are_kept_apart():
-    text = "<think>\nHmm.\n</think>\n**Thought 1:** Open it.\nAction: search[Vael]<|im_end|>"
+    text = "<think>\nHmm.\n</think>\n**Thought 1:** Open it.\n"
+    text += "Action: search[Vael]<|im_end|>"
     assert parse_step(text, TOOLS).thought == "Open it."
     assert split_reasoning(text) == (
         "Hmm.",

@@ -95,7 +95,7 @@ TOOL_WORDS = re.compile(
 # A tag is markup where a server would put it. Anywhere else, the text only mentions it.
 OPENING = re.compile(
     r"""
-    (?: \s | \ufeff | <bos> | <s>(?![^\n]*</s>.)
+    (?: \s | \ufeff | <bos> | <s>(?![^<\n]*+</s>.)
       | (?: <\|\w++\|> | <start_of_turn> ) (?:assistant|model) \b
       | <\|channel\|> final <\|message\|>
       | <\|(?:begin_of_text|end_header_id)\|>

@@ -55,7 +55,7 @@ JSON_START = re.compile(
     r"""
     (?: ^[ \t]*+ (?: \w{1,9} (?:\ \w{1,9})? : [ ]*+ )? | (?=<) )  # Tool call:
     (?: (?: <tool_call> | <\|python_tag\|> | \[TOOL_CALLS\] | ```(?:json)? ) \s*+ )?
-    (?= \[? \s*+ \{ \s*+ " )
+    (?= (?: \[ \s*+ )? \{ \s*+ " )
     """,
     re.VERBOSE | re.MULTILINE,
 )

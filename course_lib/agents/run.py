@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.messages import (
@@ -75,7 +75,8 @@ def notes(message: BaseMessage) -> Notes:
 
 def note(message: BaseMessage, **learned: Any) -> None:
     """Add to a message's notes. They are stored as JSON, for logs and checkpoints."""
-    noted = vars(replace(notes(message), **learned))
+    noted = {"seconds": 0.0} | message.response_metadata.get("notes", {}) | learned
+    Notes(**learned)  # which refuses a name that it does not have
     message.response_metadata["notes"] = {
         name: value for name, value in noted.items() if value or name == "seconds"
     }
