@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import lesson_parts as parts
 import markdown
@@ -19,6 +20,7 @@ from mkdocs.exceptions import PluginError
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
+from course_cli.desk.cells import is_exercise, names_in
 from course_cli.desk.links import LINK
 
 PLAN = re.compile(
@@ -28,8 +30,9 @@ PLAN = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
-# In the plan's table: a link to a notebook, or a cell that opens with its number.
-PLANNED = re.compile(r"(?: notebooks/ | \|\ \[? ) (\d\d) (?: _ | : | \ · )", re.VERBOSE)
+PLANNED = re.compile(r"^\|.*\(\.\./(notebooks/\w+\.ipynb)\)(.*)", re.MULTILINE)
+LEFT_OUT = re.compile(r"[“`](.+?)[”`]")  # a section's title, or an exercise's name
+MINUTES = re.compile(r"\*\*About \d+ minutes\.\*\*")  # the plan has its own
 HEADING = re.compile(r"^#{1,2} (.+)$", re.MULTILINE)
 HIDDEN = re.compile(r"<details>.*?</details>", re.DOTALL)
 EXERCISE = re.compile(r"^> \*\*Exercise.*(?:\n>.*)*", re.MULTILINE)
@@ -63,7 +66,7 @@ SETTINGS = {
 class Exhibit:
     html: str
     lead: str = ""  # the paragraph that introduces it
-    is_result: bool = False
+    kind: Literal["result", "exercise", "other"] = "other"
 
 
 @dataclass
@@ -73,15 +76,12 @@ class Section:
     exhibits: list[Exhibit] = field(default_factory=list)
 
 
-def workshop_lessons(root: Path) -> list[Path]:
-    """The lessons in the table of the three-hour plan."""
+def workshop(root: Path) -> dict[Path, list[str]]:
+    """The lessons in the three-hour plan's table, and what it leaves out of each."""
     plan = PLAN.search((root / "docs/teaching.md").read_text(encoding="utf-8"))
-    rows = re.findall(r"^\|.*", plan[1] if plan else "", re.MULTILINE)
-    numbers = dict.fromkeys(n for row in rows for n in PLANNED.findall(row)[:1])
-    found = [path for n in numbers for path in root.glob(f"notebooks/{n}_*.ipynb")]
-    if not found:
+    if not plan or not (rows := PLANNED.findall(plan[1])):
         raise PluginError("docs/teaching.md has no table of lessons for three hours.")
-    return found
+    return {root / lesson: LEFT_OUT.findall(rest) for lesson, rest in rows}
 
 
 def to_html(text: str) -> str:
@@ -91,7 +91,7 @@ def to_html(text: str) -> str:
     return markdown.markdown(text, extensions=extensions)
 
 
-def sections(lesson: Path) -> list[Section]:
+def sections(lesson: Path, left_out: list[str]) -> list[Section]:
     notebook = nbformat.read(lesson, as_version=4)
     pictures = parts.widget_pictures(lesson, notebook)
     found: list[Section] = []
@@ -100,9 +100,17 @@ def sections(lesson: Path) -> list[Section]:
             read_prose(cell, found)
         elif index in pictures and pictures[index].exists():
             found[-1].exhibits.append(Exhibit(parts.widget(pictures[index])))
-        elif cell.cell_type == "code" and not parts.tagged(cell, "exercise"):
+        elif is_exercise(cell):
+            if set(names_in(cell)[:1]) & set(left_out):
+                drop_last_exercise(found[-1])
+        elif cell.cell_type == "code":
             read_result(cell, found[-1])
-    return [section for section in found if section.title != "References"]
+    return [s for s in found if s.title not in ("References", *left_out)]
+
+
+def drop_last_exercise(section: Section) -> None:
+    for exhibit in [e for e in section.exhibits if e.kind == "exercise"][-1:]:
+        section.exhibits.remove(exhibit)
 
 
 def read_prose(cell: NotebookNode, found: list[Section]) -> None:
@@ -111,11 +119,13 @@ def read_prose(cell: NotebookNode, found: list[Section]) -> None:
             found.append(Section(piece))
         elif piece.strip():
             visible = HIDDEN.sub("", piece)
-            found[-1].exhibits += [
-                *(Exhibit(to_html(table)) for table in TABLE.findall(visible)),
-                *(Exhibit(parts.diagram(c)) for c in parts.MERMAID.findall(visible)),
-                *(Exhibit(to_html(task)) for task in EXERCISE.findall(visible)),
-            ]
+            exhibits = found[-1].exhibits
+            for table in TABLE.findall(visible):
+                exhibits.append(Exhibit(to_html(table)))
+            for code in parts.MERMAID.findall(visible):
+                exhibits.append(Exhibit(parts.diagram(code)))
+            for statement in EXERCISE.findall(visible):
+                exhibits.append(Exhibit(to_html(statement), kind="exercise"))
             found[-1].prose.append(parts.MERMAID.sub("", EXERCISE.sub("", piece)))
 
 
@@ -124,19 +134,15 @@ def read_result(cell: NotebookNode, section: Section) -> None:
     html = "".join(parts.outputs_html(cell))
     shown = BeautifulSoup(html, "html.parser")
     text = shown.get_text(" ")
+    unsuited = shown.select(".highlight") or "Not started" in text
     if picture := shown.select_one(".drawing, .plot"):
         html = str(picture)
-    elif (
-        len(text.split()) not in RESULT_WORDS
-        or shown.select(".highlight")
-        or "Not started" in text
-    ):
+    elif unsuited or len(text.split()) not in RESULT_WORDS:
         return
     lead = "".join(paragraphs(section.prose[-1:])[-1:])
-    is_result = not shown.select(".drawing")
-    section.exhibits.append(
-        Exhibit(f'<div class="result">{html}</div>', lead, is_result)
-    )
+    html = f'<div class="result">{html}</div>'
+    is_diagram = bool(shown.select(".drawing"))
+    section.exhibits.append(Exhibit(html, lead, "other" if is_diagram else "result"))
 
 
 def paragraphs(prose: list[str]) -> list[str]:
@@ -153,18 +159,18 @@ def opening(section: Section) -> str:
     kept: list[str] = []
     for block in paragraphs(section.prose[:1]):
         enough = len(" ".join(kept).split()) >= OPENING_WORDS
-        if enough and not kept[-1].endswith(":") and "minutes.**" not in block:
+        if enough and not kept[-1].endswith(":") and not MINUTES.match(block):
             break
-        kept.append(block)
+        kept.append(MINUTES.sub("", block).strip())
     return "\n\n".join(kept)
 
 
 def bodies(section: Section) -> Iterator[str]:
     """The HTML of each of a section's slides."""
-    results = [exhibit for exhibit in section.exhibits if exhibit.is_result]
+    results = [exhibit for exhibit in section.exhibits if exhibit.kind == "result"]
     designed = [result for result in results if '<pre class="' not in result.html]
     chosen = (designed or results)[-1:]
-    exhibits = [e for e in section.exhibits if not e.is_result or e in chosen]
+    exhibits = [e for e in section.exhibits if e.kind != "result" or e in chosen]
     words = opening(section)
     if words and not (exhibits and exhibits[0].lead == words):
         yield to_html(words)
@@ -180,8 +186,8 @@ def slide(title: str, underline: str, html: str, notes: str = "") -> str:
     return f"{title}\n{underline * 2 * len(title)}\n\n.. raw:: html\n\n{raw}\n"
 
 
-def deck(lessons: list[Path]) -> str:
-    outline = [sections(lesson) for lesson in lessons]
+def deck(plan: dict[Path, list[str]]) -> str:
+    outline = [sections(lesson, left_out) for lesson, left_out in plan.items()]
     contents = to_html("\n".join(f"- {lesson[0].title}" for lesson in outline))
     slides = [slide("ReAct agents, built and measured", "=", contents)]
     for lesson in outline:
@@ -198,7 +204,7 @@ def build(root: Path) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         source, built, cache = (Path(scratch, name) for name in ("in", "out", "cache"))
         source.mkdir()
-        text = deck(workshop_lessons(root))
+        text = deck(workshop(root))
         (source / "index.rst").write_text(text, encoding="utf-8")
         warnings = io.StringIO()
         options = {"confoverrides": SETTINGS, "status": None, "warning": warnings}

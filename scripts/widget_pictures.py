@@ -16,6 +16,8 @@ from PIL import Image
 if TYPE_CHECKING:
     from playwright.sync_api import Page
 
+TALLEST = 900  # pixels; a longer widget is cut short
+
 
 def photograph(page: "Page", index: int, path: Path) -> None:
     browser.select(page, index)
@@ -23,6 +25,7 @@ def photograph(page: "Page", index: int, path: Path) -> None:
     panel = cell.locator(".jp-OutputArea-output .widget-vbox").first
     panel.locator(".widget-html-content > *").last.wait_for()
     picture = Image.open(io.BytesIO(panel.screenshot())).convert("RGB")
+    picture = picture.crop((0, 0, picture.width, min(picture.height, TALLEST)))
     path.parent.mkdir(exist_ok=True)
     picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
     print(f"Wrote {path.name}", flush=True)

@@ -15,7 +15,13 @@ pytest.importorskip(
     "mkdocs", reason="needs the dev extra: python start.py test --extra dev"
 )
 
-PLAN = "# Plans\n\n## Three hours\n\n| [A](../notebooks/00_a.ipynb) |\n\n## Trouble"
+PLAN = """# Plans
+
+## Three hours
+
+| [A](../notebooks/00_a.ipynb) | “An extra”, `spare` |
+
+## Trouble"""
 PROSE = """## A loop, in `code`
 
 [Help](../docs/teaching.md#trouble), [source](../mkdocs.yml), and take `agent.py` home.
@@ -55,6 +61,9 @@ def build(root, prose, picture=True):
         shown("text/markdown", "```python\nimport os\n```"),
         shown("text/html", f"<i>{'27/40 ' * 12}</i>"),
         new_code_cell("our_answer", metadata={"tags": ["widget", "folded"]}),
+        new_markdown_cell("> **Exercise: a spare one.**"),
+        new_code_cell("check(spare)", metadata={"tags": ["exercise"]}),
+        new_markdown_cell("## An extra\n\nFor another day."),
     ]
     nbformat.write(new_notebook(cells=cells), root / "notebooks/00_a.ipynb")
     command = [sys.executable, "-m", "mkdocs", "build", "--strict"]
@@ -104,6 +113,7 @@ def test_slides_hold_the_lesson_and_give_no_guess_away(site):
     assert deck.select("img.diagram") and deck.select("img.widget")
     words = " ".join(body.text for body in deck.select(".body"))
     assert "Exercise: loop" in words and "27/40" in words and "six" not in words
+    assert "spare" not in words and "another day" not in words
     for tag in deck.select("script[src], link[rel=stylesheet]"):
         address = tag.get("src") or tag["href"]
         assert (site / "slides" / address.split("?")[0]).is_file()
