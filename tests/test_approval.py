@@ -18,6 +18,7 @@ from toolbox import ACTING, calling, results, scripted
 
 from course_lib import CourseError
 from course_lib.agents import prompts
+from course_lib.models.failures import ModelFailure
 
 acting = pytest.mark.parametrize("kind", ACTING)
 B2, B3 = (
@@ -193,3 +194,16 @@ def test_mistakes_are_named(shop):
         agent.run("And B-3?", after=run)
     with pytest.raises(CourseError, match="checkpointer"):
         shop("native").resume(run, approve=True)
+
+
+def test_a_model_that_fails_after_the_call_is_asked_again(shop, monkeypatch):
+    def fail(*_, **__):
+        raise ModelFailure("The server is down.")
+
+    agent = shop("native", B2)
+    run = agent.run("Refund B-2.")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(agent.model), "_generate", fail)
+        run = agent.resume(run, approve=True)
+    assert run.stop_reason == "model_error" and results(run) == ["Refunded."]
+    assert agent.resume(run).answer == "done" and len(shop.paid) == 1

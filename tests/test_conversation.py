@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import messages_from_dict, messages_to_dict
-from model_server import FACT, KINDS, QUESTION, action, error, reply
+from model_server import FACT, KEY, KINDS, QUESTION, action, call, error, reply
 from nbclient import NotebookClient
 from toolbox import ACTING, calling, results, scripted
 
@@ -195,6 +195,9 @@ async with MultiServerMCPClient({"shop": shop}).session("shop") as session:
         agent.run("And now?")
     except CourseError as error:
         print("arun" in str(error))
+tools = await MultiServerMCPClient({"shop": shop}).get_tools()
+agent = scripted("native", tools, calling("list_orders"), tool_timeout=200)
+print(results(agent.run("Which?")))
 """
 
 
@@ -207,6 +210,7 @@ def test_a_lasting_mcp_session_works_in_a_notebook(monkeypatch):
         r"waiting ['B-2\nB-3', 'Cancelled.']",
         "waiting ['B-3', 'Cancelled.']",
         "True",
+        r"['B-2\nB-3']",
     ]
 
 
@@ -250,3 +254,31 @@ def test_streaming_replays(kind, checks):
     agent = build_agent(kind, get_model("replay"), atlas.tools, **options)
     run = agent.run(atlas.questions(30)[12].text, on_token=pieces.append)
     assert pieces == ["417", " km"] and run.source.endswith("replayed")
+
+
+def test_a_stream_that_is_cut_off_starts_afresh_and_mends_no_call(api):
+    half = call(arguments='{"query": "Zem')
+    api.replies = [reply("", half), reply("Final Answer: It is On", finish="length")]
+    agent, pieces = build_agent("native", hosted(api), api.tools), []
+    run = agent.run(QUESTION, on_token=pieces.append)
+    assert "".join(pieces) == "It is On\n\nOnhava" and run.answer == "Onhava"
+    assert not api.searched
+
+
+@pytest.mark.parametrize("kind", KINDS[3:])
+def test_openais_own_api_streams_under_arun_and_keeps_its_reasoning(api, kind):
+    api.replies, pieces = [action(kind), reply("Final Answer: It is Onhava.")], []
+    model = get_model("openai:mock", base_url=api.url, api_key=KEY)
+    agent = build_agent(kind, model, api.tools)
+    run = asyncio.run(agent.arun(QUESTION, on_token=pieces.append))
+    assert pieces == ["It", " is", " Onhava."] and results(run) == [FACT]
+    assert "sealed" in json.dumps(api.last)
+
+
+@pytest.mark.parametrize("kind", KINDS[2:])
+def test_a_learner_can_type_the_replies(kind, monkeypatch):
+    thought = ["Look.", ""] * (kind == "two-node")
+    typed = iter([*thought, "Action: calculator[2 + 3]", *thought, "Final Answer: 5"])
+    monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
+    run = build_agent(kind, get_model("you"), Atlas().tools).run("What is 2 + 3?")
+    assert (results(run), run.answer) == (["5"], "5")

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from course_lib.agents.loop import Agent, OnEvent, OnToken
 
 Edits = dict[str, Any] | Sequence[dict[str, Any] | None] | None
+Runner = Callable[[ToolCall], ToolMessage]
 LEDGER = "00000000-0000-6000-8000-000000000000"  # the id of the ledger's checkpoint
 _claiming = Lock()
 _resuming: WeakValueDictionary[str, Any] = WeakValueDictionary()  # a lock for each run
@@ -42,6 +43,20 @@ class Verdict(TypedDict):
     approve: bool
     reason: str
     arguments: dict[str, Any] | None
+
+
+def obey(verdict: Verdict, run: Runner, call: ToolCall) -> ToolMessage:
+    """Do with a call as the person said, and tell the model of it."""
+    if not verdict["approve"]:
+        text = f"{prompts.DECLINED} {verdict['reason']}".strip()
+        return result_for(call, text, error=True)
+    arguments = verdict["arguments"]
+    if arguments is None or arguments == call["args"]:
+        return run(call)
+    result = run({**call, "args": arguments})
+    changed = prompts.EDITED.format(json.dumps(arguments, ensure_ascii=False))
+    result.content = f"{changed}\n{result.text}"
+    return result
 
 
 @dataclass
@@ -55,29 +70,14 @@ class Ledger:
     saver: BaseCheckpointSaver[Any]
     thread: str
 
-    def run_once(
-        self,
-        call: ToolCall,
-        verdict: Verdict | None,
-        run: Callable[[ToolCall], ToolMessage],
-    ) -> ToolMessage:
+    def run_once(self, call: ToolCall, run: Runner) -> ToolMessage:
         if not (claim := self.claim(call)):
-            return outcome_unknown(
-                call, "This call had begun when the run was cut off."
-            )
-        if verdict and not verdict["approve"]:
-            text = f"{prompts.DECLINED} {verdict['reason']}".strip()
-            return result_for(call, text, error=True)
-        edited = verdict["arguments"] if verdict else None
+            return outcome_unknown(call, "The run was cut off during this call.")
         try:
-            result = run(call if edited is None else {**call, "args": edited})
+            return run(call)
         except GraphInterrupt:  # the tool itself asks, and expects to start again
             self.write(f"{claim} paused", "paused", call["id"])
             raise
-        if edited is not None and edited != call["args"]:
-            changed = prompts.EDITED.format(json.dumps(edited, ensure_ascii=False))
-            result.content = f"{changed}\n{result.text}"
-        return result
 
     def claim(self, call: ToolCall) -> str:
         """The key under which we may run the call, or "" if it has begun before."""
@@ -176,7 +176,8 @@ def saved(agent: "Agent", thread: str) -> StateSnapshot:
 
 def load(agent: "Agent", thread: str) -> Run:
     snapshot = saved(agent, thread)
-    return agent.record(snapshot.values, thread, snapshot.interrupts)  # type: ignore[arg-type]
+    state: Any = snapshot.values
+    return agent.record(state, thread, snapshot.interrupts)
 
 
 def resume(

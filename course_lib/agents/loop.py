@@ -80,9 +80,7 @@ class Kind:
 
 class State(TypedDict, total=False):
     messages: Annotated[Messages, operator.add]
-    verdicts: Annotated[
-        dict[str, Verdict], operator.or_
-    ]  # a person's, by the call's id
+    verdicts: Annotated[dict[str, Verdict], operator.or_]  # a person's, by call id
 
 
 @dataclass
@@ -207,13 +205,15 @@ class Agent:
     def send(
         self, request: Messages, tools: bool, options: dict[str, Any]
     ) -> AIMessage:
+        may_answer = options.get("tool_choice") != "none"  # or it is asked to think
+
         def attempt(left_out: frozenset[str]) -> AIMessage:
             check_not_stopped()
             key = repr((tools, options, sorted(left_out)))
             if key not in self.bound:
                 self.bound[key] = self.bind(tools, options, left_out)
             model, stream = self.bound[key], trip.get(Trip()).stream
-            if stream and stream.is_live and "tool_choice" not in options:  # no Thought
+            if stream and stream.is_live and may_answer:
                 return stream.follow(model.stream(request), offered_tools=tools)
             if caller.get().loop:
                 return finish(on_loop(model.ainvoke(request)))
@@ -258,16 +258,16 @@ class Agent:
         check_not_stopped()
         history = state["messages"]
         call = unanswered(history)[0]
-        run = partial(
-            execute, tools=self.tools, timeout=self.tool_timeout, limit=self.max_result
-        )
-        result = self.settled(call, history)
-        if not result and (ledger := trip.get(Trip()).ledger):
-            verdict = state.get("verdicts", {}).get(call["id"] or "")
-            result = ledger.run_once(call, verdict, run)
-        result = result or run(call)
+        verdict = state.get("verdicts", {}).get(call["id"] or "")
+        run = partial(approval.obey, verdict, self.execute) if verdict else self.execute
+        if not (result := self.settled(call, history)):
+            ledger = trip.get(Trip()).ledger
+            result = ledger.run_once(call, run) if ledger else run(call)
         self.count_repeats(call, result, history)
         return {"messages": [result]}
+
+    def execute(self, call: ToolCall) -> ToolMessage:
+        return execute(call, self.tools, self.tool_timeout, self.max_result)
 
     def settled(self, call: ToolCall, history: Messages) -> ToolMessage | None:
         """The result of the next call, if it must not be run."""
