@@ -162,8 +162,14 @@ def test_your_own_examples_replace_the_librarys():
     assert invented.message.endswith("no Observation holds Max Dunn.")
 
 
-def test_a_call_that_a_loop_took_for_its_answer_is_not_an_ignored_observation():
-    call = '{"name": "search", "arguments": {"query": "Ida Roe"}}'
+@pytest.mark.parametrize(
+    "call",
+    [
+        '{"name": "search", "arguments": {"query": "Ida Roe"}}',
+        '[TOOL_CALLS]search[ARGS]{"query": "Ida Roe"}',
+    ],
+)
+def test_a_call_that_a_loop_took_for_its_answer_is_not_an_ignored_observation(call):
     messages = play(RACE, WINNER, RIGHT).messages[:-1]
     run = Run.from_messages([*messages, AIMessage(call)])
     assert found(run) == [("call written as text", 3)]

@@ -5,8 +5,8 @@ docs/diagnosis.md measures each of them.
 
 from collections.abc import Iterable, Iterator
 
-from course_lib.agents.examples import EXAMPLES, Example
-from course_lib.agents.reading import READING
+from course_lib.agents.aids import AIDS, TASKS
+from course_lib.agents.examples import Example
 from course_lib.agents.run import Run
 from course_lib.evaluation.findings import CAUSES, Finding
 from course_lib.evaluation.flaws import in_calls, in_ending, in_thoughts
@@ -18,11 +18,15 @@ from course_lib.tasks.question import Question
 
 __all__ = ["CAUSES", "Finding", "diagnose"]
 
+LIBRARY_EXAMPLES = tuple(
+    example for aids in (AIDS | TASKS).values() for example in aids.examples
+)
+
 
 def diagnose(
     run: Run,
     question: Question | None = None,
-    examples: Iterable[Example] = (*EXAMPLES, *READING),
+    examples: Iterable[Example] = LIBRARY_EXAMPLES,
 ) -> list[Finding]:
     """What went wrong, the likeliest cause first.
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from textwrap import shorten
 
 from course_lib.agents.prompts import REPEAT, STUCK
+from course_lib.agents.replies import CALL_MARKUP, is_bare_call
 from course_lib.agents.run import Event, Run
 from course_lib.evaluation.findings import Finding, quote
 from course_lib.evaluation.steps import Step, page_of
@@ -36,7 +37,6 @@ NAME = re.compile(r"\b[A-Z]\w")
 LETTER = re.compile(r"[^\W\d]")
 POINTER = re.compile(r"\b(?:its|his|her|their)\b", re.IGNORECASE)
 DESCRIPTION = re.compile(r"['’]s\b| of | where ")
-WRITTEN_CALL = re.compile(r'\s*(?:<tool_call>\s*)?\{\s*"name".*"arguments"', re.DOTALL)
 
 
 def words(text: str) -> set[str]:
@@ -131,4 +131,4 @@ def in_ending(run: Run, steps: list[Step]) -> Iterator[Finding]:
 
 
 def is_written_call(answer: str) -> bool:
-    return bool(WRITTEN_CALL.match(answer))
+    return is_bare_call(answer, {}) or bool(CALL_MARKUP.match(answer.lstrip()))

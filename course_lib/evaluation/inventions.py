@@ -7,6 +7,7 @@ from course_lib.agents.examples import Example
 from course_lib.agents.run import Run
 from course_lib.agents.support import unsupported
 from course_lib.evaluation.findings import Finding, quote
+from course_lib.evaluation.flaws import is_written_call
 from course_lib.evaluation.steps import Step
 from course_lib.tasks.scoring import is_refusal
 
@@ -28,7 +29,7 @@ def in_claims(
             names = phrases(unsupported(claims, told), thought)
             yield from blame("Thought", thought, names, step, examples)
         told += f"\n{step.text('tool_result')}"
-    if run.answer and not is_refusal(run.answer):
+    if run.answer and not (is_refusal(run.answer) or is_written_call(run.answer)):
         names = phrases(unsupported(run.answer, told), run.answer)
         yield from blame("answer", run.answer, names, steps[-1], examples)
 
