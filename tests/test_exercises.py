@@ -79,8 +79,6 @@ def test_a_lesson_has_its_exercises(lesson):
     module = f"lesson{lesson.name[:2]}"
     declared = [t.name for t in TASKS if module in t.solution.__module__]
     checked = [checked_in(cell) for cell, _ in exercise_cells(lesson)]
-    if "front_desk" in declared and "front_desk" not in checked:  # its cell is next
-        declared.remove("front_desk")
     assert sorted(checked) == sorted(declared)
 
 
