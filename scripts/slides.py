@@ -207,8 +207,17 @@ def build(root: Path) -> dict[str, bytes]:
         text = deck(workshop(root))
         (source / "index.rst").write_text(text, encoding="utf-8")
         warnings = io.StringIO()
-        options = {"confoverrides": SETTINGS, "status": None, "warning": warnings}
-        Sphinx(source, None, built, cache, "revealjs", **options).build()
+        sphinx = Sphinx(
+            source,
+            confdir=None,
+            outdir=built,
+            doctreedir=cache,
+            buildername="revealjs",
+            confoverrides=SETTINGS,
+            status=None,
+            warning=warnings,
+        )
+        sphinx.build()
         if warnings.getvalue():
             raise PluginError(f"The slides have faults:\n{warnings.getvalue()}")
         return {

@@ -92,9 +92,11 @@ def test_a_lesson_runs_responds_draws_offline_and_fits(name, lab, browser):
         assert blocked == []
         execute(page, "notebook:show-all-cell-code")
         execute(page, "filebrowser:activate")  # the file list leaves the least room
+        page.locator(".jp-FileBrowser").wait_for()
         for theme in ("JupyterLab Dark", "JupyterLab Light"):
             execute(page, "apputils:change-theme", theme=theme)
-            page.locator(f"body[data-jp-theme-name='{theme}']").wait_for()
+            themed = page.locator(f"body[data-jp-theme-name='{theme}']")
+            themed.wait_for(state="attached")
             assert page.evaluate(CUT_OFF) == []
             assert page.evaluate(BROKEN_SCORES) == []
     finally:
