@@ -11,7 +11,13 @@ from course_lib.tasks.marking.prose import (
     topic,
     words,
 )
-from course_lib.tasks.marking.wording import CONTINENTAL, NEGATION, SOURCE, UNSPACED
+from course_lib.tasks.marking.wording import (
+    CONTINENTAL,
+    NEGATION,
+    OTHER_NAMES,
+    SOURCE,
+    UNSPACED,
+)
 from course_lib.tasks.question import Question
 
 LETTER = rf"[\w--[{UNSPACED}]]"
@@ -171,7 +177,9 @@ def mask(text: str, gold: str, question: Question) -> str:
 
 
 def is_absent(gold: str, text: str) -> bool:
-    """Whether an English text lacks these very letters, and is no surname alone."""
+    """Whether an English text lacks these letters, the surname and any other name."""
+    if gold in OTHER_NAMES and OTHER_NAMES[gold].search(text):
+        return False
     wanted, given = (regex.sub(r"\W", "", each.casefold()) for each in (gold, text))
     surname = regex.escape(gold.split()[-1])
     shortened = regex.search(rf"(?<!\p{{Lu}}\w\w\w+ )\b{surname}\b", text)

@@ -146,6 +146,14 @@ OPPOSITES = [
         ("net", "gross"),
     ]
 ]
+# The atlas answers with numbers, invented names and ten instruments. Only the last
+# can go by another name.
+OTHER_NAMES = {
+    "accordion": any_of("squeeze-?box squeeze_box"),
+    "oboe": any_of("hautbois hautboy"),
+    "piano": any_of("keyboards? keys"),
+    "violin": any_of("fiddl(?:es?|er)"),
+}
 # These narrow nothing down.
 NEUTRAL = any_of("current standard default overall exact official right name number")
 
