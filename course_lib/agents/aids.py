@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from course_lib.agents.errands import ERRANDS
 from course_lib.agents.examples import EXAMPLES, Example
 from course_lib.agents.reading import READING
 
@@ -31,6 +32,9 @@ class Aids:
     own_tools: str = (  # said if an example uses a tool that the agent lacks
         "The examples are over, and their tools are gone. Use only these: {}."
     )
+    # List the tools and the instructions after the examples, just before the first
+    # question. In text, the answer is then an action too: finish[...].
+    briefing: bool = False
     preface: str = ""  # said just before the first question
     question_label: str = ""
     remind: bool = False  # repeat a short question after each tool result
@@ -40,6 +44,7 @@ class Aids:
     lenient: bool = False  # expect labels, and drop what runs on after an answer
     check_support: bool = False  # query a name or number that no result held
     check_plan: bool = False  # query an answer that leaves a noted name unopened
+    rethink: bool = False  # sample a doubtful step again; see rethinking.py
     mind_repeats: bool = False  # do not run a call twice in a row, and say so
 
     # The server and its chat template. A task's aids leave these as they are.
@@ -80,7 +85,32 @@ LOOK_UP = Aids(
 TASKS = {"look-up": LOOK_UP, "reading": replace(LOOK_UP, examples=tuple(READING))}
 
 # For a small model with any other tools.
-SMALL = LOOK_UP
+SMALL = Aids(
+    rules=(
+        "You carry out the user's request with tools. "
+        "Never invent an id, an address or a fact: use what the request says, "
+        "or get it with a tool. For a question, change nothing."
+    ),
+    native_format=(
+        'Each reply is one "Thought:" line, and then one tool call or '
+        '"Final Answer:" and your reply to the user.'
+    ),
+    text_format=(
+        'Each reply is one "Thought:" line and then one "Action:" line, which calls '
+        "one tool. The last action is finish[your reply to the user]."
+    ),
+    act_format=(
+        'Each reply is one "Action:" line, which calls one tool. '
+        "The last action is finish[your reply to the user]."
+    ),
+    examples=tuple(ERRANDS),
+    briefing=True,
+    question_label="Request: ",
+    stop_at_observation=True,
+    lenient=True,
+    rethink=True,
+    mind_repeats=True,
+)
 
 # A model names its default in its field `aids`.
 AIDS = {

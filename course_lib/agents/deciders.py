@@ -1,5 +1,7 @@
 """What each kind of agent sends to its model, and how it reads the reply."""
 
+from typing import Any
+
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from course_lib.agents import prompts
@@ -11,6 +13,7 @@ from course_lib.agents.replies import (
     read_thought,
     read_working,
 )
+from course_lib.agents.rethinking import retaken
 from course_lib.agents.run import Messages, is_question, notes, written
 
 END_OF_THOUGHT = ["<tool_call>", "\nAction:", "\nFinal Answer:"]
@@ -26,7 +29,7 @@ def answer(agent: Agent, history: Messages) -> Decision:
 def text(agent: Agent, history: Messages) -> Decision:
     """The model writes an Action line, and our parser makes a call of it."""
     stop = {"stop": ["\nObservation:"]} if agent.aids.stop_at_observation else {}
-    reply = agent.ask(request(agent, history, as_text=True), tools=False, **stop)
+    reply = ask(agent, request(agent, history, as_text=True), tools=False, **stop)
     return read_text(reply, agent.tools, agent.aids.lenient)
 
 
@@ -36,7 +39,7 @@ def native(agent: Agent, history: Messages) -> Decision:
     if getattr(trip.get(None), "stream", None) and not agent.aids.native_format:
         # Until it ends, only a label tells an answer from the Thought before a call.
         system = SystemMessage(f"{system.text}\n\n{prompts.LABEL_ANSWER}")
-    reply = agent.ask([system, *turns], tools=True)
+    reply = ask(agent, [system, *turns], tools=True)
     return read_native(reply, agent.tools, agent.aids.lenient)
 
 
@@ -47,10 +50,11 @@ def think(agent: Agent, history: Messages) -> Decision:
     elif is_thinking(agent.model):  # a prefill would leave no room to reason
         turns = request(agent, history)
     else:
-        turns = [*request(agent, history), AIMessage("Thought:")]
+        turns = request(agent, history)
+        turns += [] if turns[-1].type == "ai" else [AIMessage("Thought:")]
     # With the tools that `act` has, both prompts start alike.
     tools = not calls_too_early(history)
-    reply = agent.ask(turns, tools, tool_choice="none", stop=END_OF_THOUGHT)
+    reply = ask(agent, turns, tools, tool_choice="none", stop=END_OF_THOUGHT)
     return read_thought(reply)
 
 
@@ -64,6 +68,14 @@ def act(agent: Agent, history: Messages) -> Decision:
     reply = agent.ask(turns, tools=True)
     decision = read_native(reply, agent.tools, agent.aids.lenient)
     return first_action(decision)
+
+
+def ask(agent: Agent, turns: Messages, tools: bool, **options: Any) -> AIMessage:
+    """If we began the reply, our words are a part of it."""
+    reply = agent.ask(turns, tools, **options)
+    if turns[-1].type == "ai":
+        reply.content = turns[-1].text + reply.text
+    return reply
 
 
 def first_action(decision: Decision) -> Decision:
@@ -89,9 +101,14 @@ def request(
 ) -> Messages:
     """What is fixed comes first and the rest only grows, which suits a cache."""
     aids = agent.aids
+    begun = ""
+    if aids.rethink:
+        history, begun = retaken(history, aids.prefill)
     turns = framed(history, aids.question_label, aids.remind, aids.preface)
     if as_text:
-        turns = [plain(turn) for turn in turns]
+        turns = [plain(turn, aids.briefing) for turn in turns]
+    if begun:
+        turns.append(AIMessage(begun))
     if instruction:  # it goes with this call, and never into the history
         turns.append(HumanMessage(instruction))
     return [*agent.opening, *alternating(turns, aids.any_order)]
@@ -114,7 +131,7 @@ def framed(history: Messages, label: str, remind: bool, preface: str = "") -> Me
     return turns
 
 
-def plain(message: BaseMessage) -> BaseMessage:
+def plain(message: BaseMessage, finish: bool = False) -> BaseMessage:
     """A model that is offered no tools must see no calls and no tool messages."""
     if message.type == "tool":
         text = f"Observation: {message.text}"
@@ -122,6 +139,9 @@ def plain(message: BaseMessage) -> BaseMessage:
     if isinstance(message, AIMessage) and message.tool_calls:
         text = message.text or f"Action: {written(message.tool_calls[0])}"
         return AIMessage(text, additional_kwargs=message.additional_kwargs)
+    if finish and (answer := notes(message).answer):
+        thought = message.text.removesuffix(answer).removesuffix("Final Answer: ")
+        return AIMessage(f"{thought}Action: finish[{answer}]")
     return message
 
 

@@ -16,6 +16,8 @@ class Example(NamedTuple):
     steps: list[Step]
     closing: str  # the last Thought
     answer: str
+    tools: tuple[str, ...] = ()  # if it begins a job that has tools of its own
+    instructions: str = ""  # that job's
 
 
 EXAMPLES = [

@@ -75,7 +75,7 @@ def build_agent(
         kind=replace(KINDS[name], decide=decide or KINDS[name].decide),
         model=model,
         tools=named,
-        aids=replace(chosen, preface=opening.preface()),
+        aids=replace(chosen, preface=opening.preface(instructions)),
         opening=opening.messages(instructions),
         instructions=instructions,
         max_steps=max_steps,

@@ -41,6 +41,7 @@ from course_lib.agents.execution import (
     result_for,
 )
 from course_lib.agents.replies import MALFORMED, Decision, as_message, vetted
+from course_lib.agents.rethinking import second_thought
 from course_lib.agents.run import (
     Event,
     Messages,
@@ -168,6 +169,9 @@ class Agent:
         can_retry = so_far.steps + 1 < self.max_steps
         if decision.answer and not objection and self.has_checks and can_retry:
             objection = doubts.about(decision, history, self.aids, self.instructions)
+        if self.aids.rethink and self.tools:
+            thought = second_thought(decision, history, self.tools, self.aids.preface)
+            objection = thought or objection
         reply = as_message(decision, history, accepted=not objection)
         if objection or decision.calls or decision.answer:
             bad_replies = so_far.bad_replies + 1 if decision.problem else 0

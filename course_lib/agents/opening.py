@@ -1,7 +1,6 @@
 """How every request opens: the system prompt, then any worked examples."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,32 +12,19 @@ from langchain_core.messages import (
     ToolMessage,
 )
 from langchain_core.tools import BaseTool
-from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from course_lib.agents import prompts
 from course_lib.agents.aids import Aids
 from course_lib.agents.deciders import framed, plain
 from course_lib.agents.examples import Example, Step
 from course_lib.agents.run import Messages, written
+from course_lib.agents.signatures import signature, sketch
 
 TOOLLESS = {"direct": prompts.DIRECT, "cot": prompts.COT}
 
 
 def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
-
-
-def signature(tool: BaseTool) -> str:
-    """One line for a tool, and then its schema if that line cannot say it all."""
-    types = {name: spec.get("type", "value") for name, spec in tool.args.items()}
-    shape = json.dumps(types) if len(types) > 1 else "".join(types)
-    line = f"{tool.name}[{shape}]: {tool.description}"
-    says_more = any(spec.keys() - {"title", "type"} for spec in tool.args.values())
-    hides_type = len(types) == 1 and "string" not in types.values()
-    if not (says_more or hides_type):
-        return line
-    schema = convert_to_openai_tool(tool)["function"]["parameters"]
-    return f"{line}\n  Its arguments: {json.dumps(schema, ensure_ascii=False)}"
 
 
 @dataclass
@@ -54,20 +40,38 @@ class Opening:
         aids, form = self.aids, self.aids.native_format
         if self.in_text:
             form = aids.act_format if self.kind == "act" else aids.text_format
+        if aids.briefing:  # so all that differs between agents follows the examples
+            instructions = ""
+        elif self.in_text:
             form = "\n".join([form, *map(signature, self.tools.values())])
         turns: Messages = [SystemMessage(paragraphs(aids.rules, form, instructions))]
         for number, example in enumerate(aids.examples):
             history = list(self.played(example, number))
-            turns += framed(history, aids.question_label, aids.remind)
+            preface = ""
+            if example.tools:
+                preface = self.briefing(example.tools, example.instructions, number > 0)
+            turns += framed(history, aids.question_label, aids.remind, preface)
         return list(map(plain, turns)) if self.in_text else turns
 
-    def preface(self) -> str:
+    def preface(self, instructions: str) -> str:
         """What comes before the question: a warning, if examples had other tools."""
         steps = [step for example in self.aids.examples for step in example.steps]
-        if all(self.tool_for(step) or step.optional for step in steps):
+        all_ours = all(self.tool_for(step) or step.optional for step in steps)
+        if self.aids.briefing:
+            tools = map(sketch, self.tools.values())
+            briefing = self.briefing(tools, instructions, is_new_job=not all_ours)
+            return paragraphs(briefing, self.aids.preface)
+        if all_ours:
             return self.aids.preface
         warning = self.aids.own_tools.format(", ".join(self.tools) or "none")
         return paragraphs(warning, self.aids.preface)
+
+    def briefing(self, tools: Iterable[str], instructions: str, is_new_job: bool) -> str:
+        lines = ["Tools:", *tools]
+        if self.in_text:
+            lines.append(prompts.FINISH)
+        news = prompts.NEW_JOB if is_new_job else ""
+        return paragraphs(news, instructions, "\n".join(lines))
 
     @property
     def in_text(self) -> bool:
@@ -81,7 +85,10 @@ class Opening:
                 call = self.call_for(step, id := f"ex{number:04}{position:03}")
                 yield self.reply(step.thought, call, "")
                 yield ToolMessage(step.observation, tool_call_id=id)
-        yield self.reply(example.closing, None, f"Final Answer: {example.answer}")
+        ending = f"Final Answer: {example.answer}"
+        if self.aids.briefing and self.in_text:
+            ending = f"Action: finish[{example.answer}]"
+        yield self.reply(example.closing, None, ending)
 
     def tool_for(self, step: Step) -> BaseTool | None:
         """The tool that the step names, or one that declares that it stands for it."""
@@ -101,7 +108,7 @@ class Opening:
     def reply(self, thought: str, call: ToolCall | None, answer: str) -> AIMessage:
         """One step of an example, in this kind's dialect."""
         if self.in_text:
-            line = f"Action: {written(call)}" if call else answer
+            line = f"Action: {written(call, self.aids.briefing)}" if call else answer
             return AIMessage(
                 line if self.kind == "act" else f"Thought: {thought}\n{line}"
             )

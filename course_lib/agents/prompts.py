@@ -38,6 +38,8 @@ DECLINED = "The user declined this call, so it was not run."
 EDITED = "The user changed the arguments to {}. The result:"
 
 # What only the aids say.
+NEW_JOB = "That job is over, and its tools are gone. A new job begins."
+FINISH = "finish[reply]: Reply to the user."
 UNSUPPORTED = "No Observation mentions {}. Use a tool to find it or to calculate it."
 LOOSE_END = "You have not looked up {} yet. Do that now."
 REPEAT = (
@@ -49,3 +51,20 @@ STUCK = (
     "You made this call before, so stop. Write your Final Answer now. "
     'If a fact is missing, it is "unknown".'
 )
+
+# How the aids begin a Thought, when they have a step taken again.
+BE_BRIEF = "Thought: I must be brief."
+ONE_CALL = "Thought: I must make one call at a time, with plain values. First"
+MY_TOOLS = "Thought: My only tools are {}, or I can reply to the user."
+NO_SUCH_ARGUMENT = "Thought: {} does not take {}, so"
+NOT_GIVEN = (
+    'Thought: {} needs "{}", which I do not have and must not guess. '
+    "I can look it up with"
+)
+CALLED_ALREADY = (
+    "Thought: I have called {} with that already, and must not repeat it. So now"
+)
+TIME_TO_ANSWER = (
+    "Thought: More calls will not help, so I reply to the user now with what I know."
+)
+BEGIN_WITH = 'Begin your reply with "{}"'  # for a server that takes no prefill

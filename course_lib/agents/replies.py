@@ -381,6 +381,8 @@ def arguments_for(tool: BaseTool, action: Action) -> dict[str, Any] | None:
     if not action.input or not tool.args:
         return as_arguments(action.input) or {}
     needed, named = required(tool), as_arguments(action.input)
+    if named is None:  # as in tool[{"a": 1]}, where the brackets close out of turn
+        named = as_arguments(action.input + "}")
     if action.keyword and list(tool.args) != needed[:1]:
         return {action.keyword: action.input}
     if len(tool.args) > 1:

@@ -127,10 +127,10 @@ def reasoning_of(reply: BaseMessage) -> str:
     return ""
 
 
-def written(call: ToolCall) -> str:
+def written(call: ToolCall, always_json: bool = False) -> str:
     """A call as an Action line holds it: one argument bare, and several as JSON."""
     values = list(call["args"].values())
-    if len(values) == 1:
+    if len(values) == 1 and not always_json:
         return f"{call['name']}[{values[0]}]"
     return f"{call['name']}[{json.dumps(call['args'], ensure_ascii=False)}]"
 

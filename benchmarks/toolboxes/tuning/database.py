@@ -60,6 +60,7 @@ class Database(Box):
             for row in data[table].values():
                 marks = ", ".join("?" * len(row))
                 db.execute(f"INSERT INTO {table} VALUES ({marks})", row)
+        db.commit()  # or the first failed statement would roll all this back
         lock = threading.Lock()  # an agent may make its calls in parallel
 
         @tool
