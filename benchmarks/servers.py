@@ -98,9 +98,9 @@ def main() -> None:
     engine.stop()
     for name, server in {"engine": our_engine, "Ollama": own_ollama}.items():
         is_engine = name == "engine"
-        with patch.object(local, "uses_engine", return_value=is_engine):
-            with server() as start:
-                measure(name, start)
+        chosen = patch.object(local, "uses_engine", return_value=is_engine)
+        with chosen, server() as start:
+            measure(name, start)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ PLAIN = "You are a helpful assistant. Use the tools when they are needed."
 Talker = Callable[[Any, Box, tuple[str, ...]], Run]
 
 
-def ours(model: Any, box: Box, turns: tuple[str, ...], kind: str, **options: Any) -> Run:
+def ours(
+    model: Any, box: Box, turns: tuple[str, ...], kind: str, **options: Any
+) -> Run:
     agent = build_agent(
         kind, model, box.tools, STEPS, instructions=box.instructions, **options
     )

@@ -66,7 +66,9 @@ class Opening:
         warning = self.aids.own_tools.format(", ".join(self.tools) or "none")
         return paragraphs(warning, self.aids.preface)
 
-    def briefing(self, tools: Iterable[str], instructions: str, is_new_job: bool) -> str:
+    def briefing(
+        self, tools: Iterable[str], instructions: str, is_new_job: bool
+    ) -> str:
         lines = ["Tools:", *tools]
         if self.in_text:
             lines.append(prompts.FINISH)

@@ -41,10 +41,12 @@ def second_thought(
         fresh = [each for each in (thought, prompts.ONE_CALL) if each not in tried]
         return fresh[0] if fresh else prompts.TIME_TO_ANSWER
     for call in decision.calls:
-        for name in guessed(call, history, tools, told):
+        for name, value in guessed(call, history, tools, told):
             thought = prompts.NOT_GIVEN.format(call["name"], name)
-            if thought not in tried:  # if it insists, the value may be meant to be new
+            if thought not in tried:
                 return thought
+            if "@" in value:  # a file's name may be meant to be new; an address is not
+                return prompts.TIME_TO_ANSWER
     return ""
 
 
@@ -52,7 +54,7 @@ def fault(decision: Decision, own: Messages, tools: Tools) -> str:
     if decision.problem in (prompts.CUT_OFF, prompts.EMPTY):
         return prompts.BE_BRIEF
     if decision.problem or decision.broken:
-        if any(name in decision.reply.text for name in tools):
+        if tools.keys() & re.findall(r"[\w-]+", decision.reply.text):
             return prompts.ONE_CALL
         return prompts.MY_TOOLS.format(", ".join(tools))
     for call in decision.calls:
@@ -78,14 +80,16 @@ def made_before(call: ToolCall, own: Messages) -> bool:
     To make a call again after another is normal: that other may have changed things.
     """
     calls = [each for message in own for each in getattr(message, "tool_calls", [])]
-    same = [(each["name"], each["args"]) == (call["name"], call["args"]) for each in calls]
+    same = [
+        (each["name"], each["args"]) == (call["name"], call["args"]) for each in calls
+    ]
     return any(same[-1:]) or sum(same) > 1
 
 
 def guessed(
     call: ToolCall, history: Messages, tools: Tools, told: str
-) -> Iterator[str]:
-    """The arguments that hold an id or an address which nobody gave the model."""
+) -> Iterator[tuple[str, str]]:
+    """The ids and addresses in a call that nobody gave the model, by argument."""
     if len(tools) < 2:  # there is nothing to look them up with
         return
     sources = [told, json.dumps(schema_of(tools[call["name"]]), ensure_ascii=False)]
@@ -96,7 +100,7 @@ def guessed(
     for name, value in call["args"].items():
         for text in strings_in(value):
             if CODE.fullmatch(text) and text.casefold() not in known:
-                yield name
+                yield name, text
 
 
 def strings_in(value: Any) -> Iterator[str]:
