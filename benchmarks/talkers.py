@@ -38,10 +38,13 @@ def ours(
 
 
 def prebuilt(model: Any, box: Box, turns: tuple[str, ...], examples: bool) -> Run:
-    """LangChain's `create_agent`, plain or with all that `native` is first sent."""
+    """LangChain's `create_agent`, plain or with our rules, examples and briefing."""
     system, opening, preface, label = f"{PLAIN} {box.instructions}".strip(), [], "", ""
     if examples:
-        native = build_agent("native", model, box.tools, instructions=box.instructions)
+        aids = replace(AIDS["reference"], native=None)
+        native = build_agent(
+            "native", model, box.tools, instructions=box.instructions, aids=aids
+        )
         system, opening = native.opening[0].text, native.opening[1:]
         preface, label = f"{native.aids.preface}\n\n", native.aids.question_label
     errors = ToolErrorMiddleware(on_error=lambda error, request: str(error))

@@ -23,6 +23,7 @@ SETTINGS = {
     "prompt_lookup": True,  # guess the next tokens from the prompt, and check them
     "INFERENCE_PRECISION_HINT": "f32",
     "DYNAMIC_QUANTIZATION_GROUP_SIZE": 256,
+    "CPU_RUNTIME_CACHE_CAPACITY": 500,  # compiled routines, which would take 1 GB
 }
 
 

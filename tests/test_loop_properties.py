@@ -138,9 +138,8 @@ def test_the_two_node_guarantee(script, max_steps, aids):
     )
     earlier = [message for request in model.requests for message in request[1:-1]]
     history = json.dumps([message.text for message in run.messages + earlier])
-    assert not any(
-        text in history for text in (INSTRUCTIONS, prompts.THINK, prompts.ACT)
-    )
+    assert prompts.THINK not in history and prompts.ACT not in history
+    assert not any(INSTRUCTIONS in message.text for message in run.messages)
 
 
 def test_a_signed_thinking_block_stays_first_in_its_turn():

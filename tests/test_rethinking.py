@@ -6,7 +6,6 @@ from typing import Literal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 from pydantic import BaseModel, Field
 
@@ -100,8 +99,8 @@ def test_a_server_with_no_prefill_is_asked_in_a_user_s_turn():
 
 
 def test_two_node_takes_its_thought_again_too():
-    call = {"name": "send", "args": {"to": "una@a.test"}, "id": "a"}
-    replies = [" I send it.", AIMessage("", tool_calls=[call]), " nothing.", "No."]
+    call = 'Action: send[{"to": "una@a.test"}]'
+    replies = [" I send it.", call, " nothing.", "Action: finish[No.]"]
     run, sent, requests, _ = play(*replies, kind="two-node")
     assert (run.answer, sent) == ("No.", [])
     assert "I send it" not in str(requests[2:])

@@ -33,7 +33,7 @@ class Aids:
         "The examples are over, and their tools are gone. Use only these: {}."
     )
     # List the tools and the instructions after the examples, just before the first
-    # question. In text, the answer is then an action too: finish[...].
+    # question. Actions are then text, for `two-node` too, and so is finish[answer].
     briefing: bool = False
     preface: str = ""  # said just before the first question
     question_label: str = ""
@@ -46,6 +46,8 @@ class Aids:
     check_plan: bool = False  # query an answer that leaves a noted name unopened
     rethink: bool = False  # sample a doubtful step again; see rethinking.py
     mind_repeats: bool = False  # do not run a call twice in a row, and say so
+
+    native: "Aids | None" = None  # what `native` gets in place of these
 
     # The server and its chat template. A task's aids leave these as they are.
     prefill: bool = False  # it goes on with a reply that we begin
@@ -110,6 +112,12 @@ SMALL = Aids(
     lenient=True,
     rethink=True,
     mind_repeats=True,
+    # Shown these examples as tool calls, the reference model reports work undone.
+    native=Aids(
+        rules="You are a helpful assistant. Use the tools when they are needed.",
+        lenient=True,
+        mind_repeats=True,
+    ),
 )
 
 # A model names its default in its field `aids`.

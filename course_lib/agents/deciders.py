@@ -17,6 +17,7 @@ from course_lib.agents.rethinking import retaken
 from course_lib.agents.run import Messages, is_question, notes, written
 
 END_OF_THOUGHT = ["<tool_call>", "\nAction:", "\nFinal Answer:"]
+END_OF_ACTION = ["\nObservation:"]
 LONG_QUESTION = 300  # characters; a longer question is not repeated after each result
 
 
@@ -28,7 +29,7 @@ def answer(agent: Agent, history: Messages) -> Decision:
 
 def text(agent: Agent, history: Messages) -> Decision:
     """The model writes an Action line, and our parser makes a call of it."""
-    stop = {"stop": ["\nObservation:"]} if agent.aids.stop_at_observation else {}
+    stop = {"stop": END_OF_ACTION} if agent.aids.stop_at_observation else {}
     reply = ask(agent, request(agent, history, as_text=True), tools=False, **stop)
     return read_text(reply, agent.tools, agent.aids.lenient)
 
@@ -45,15 +46,14 @@ def native(agent: Agent, history: Messages) -> Decision:
 
 def think(agent: Agent, history: Messages) -> Decision:
     """Ask for a Thought, and keep only words, whatever comes back."""
-    if not agent.aids.prefill:
-        turns = request(agent, history, instruction=prompts.THINK)
-    elif is_thinking(agent.model):  # a prefill would leave no room to reason
-        turns = request(agent, history)
-    else:
-        turns = request(agent, history)
-        turns += [] if turns[-1].type == "ai" else [AIMessage("Thought:")]
+    aids = agent.aids
+    instruction = "" if aids.prefill else prompts.THINK
+    turns = request(agent, history, instruction, as_text=aids.briefing)
+    # A prefill would leave a thinking model no room to reason.
+    if aids.prefill and not is_thinking(agent.model) and turns[-1].type != "ai":
+        turns.append(AIMessage("Thought:"))
     # With the tools that `act` has, both prompts start alike.
-    tools = not calls_too_early(history)
+    tools = not aids.briefing and not calls_too_early(history)
     reply = ask(agent, turns, tools, tool_choice="none", stop=END_OF_THOUGHT)
     return read_thought(reply)
 
@@ -61,13 +61,17 @@ def think(agent: Agent, history: Messages) -> Decision:
 def act(agent: Agent, history: Messages) -> Decision:
     """Take the one action that follows from the Thought, or answer."""
     *before, thought = history
-    if agent.aids.prefill:
-        turns = request(agent, [*before, AIMessage(f"{thought.text}\n")])
+    aids = agent.aids
+    if aids.prefill:
+        begun = [*before, AIMessage(f"{thought.text}\n")]
+        turns = request(agent, begun, as_text=aids.briefing)
     else:
-        turns = request(agent, history, instruction=prompts.ACT)
-    reply = agent.ask(turns, tools=True)
-    decision = read_native(reply, agent.tools, agent.aids.lenient)
-    return first_action(decision)
+        turns = request(agent, history, prompts.ACT, as_text=aids.briefing)
+    if aids.briefing:
+        reply = agent.ask(turns, tools=False, stop=END_OF_ACTION)
+    else:
+        reply = agent.ask(turns, tools=True)
+    return first_action(read_native(reply, agent.tools, aids.lenient))
 
 
 def ask(agent: Agent, turns: Messages, tools: bool, **options: Any) -> AIMessage:
@@ -131,15 +135,15 @@ def framed(history: Messages, label: str, remind: bool, preface: str = "") -> Me
     return turns
 
 
-def plain(message: BaseMessage, finish: bool = False) -> BaseMessage:
+def plain(message: BaseMessage, briefed: bool = False) -> BaseMessage:
     """A model that is offered no tools must see no calls and no tool messages."""
     if message.type == "tool":
         text = f"Observation: {message.text}"
         return HumanMessage(text, response_metadata={"is": "result"})
     if isinstance(message, AIMessage) and message.tool_calls:
-        text = message.text or f"Action: {written(message.tool_calls[0])}"
+        text = message.text or f"Action: {written(message.tool_calls[0], briefed)}"
         return AIMessage(text, additional_kwargs=message.additional_kwargs)
-    if finish and (answer := notes(message).answer):
+    if briefed and (answer := notes(message).answer):
         thought = message.text.removesuffix(answer).removesuffix("Final Answer: ")
         return AIMessage(f"{thought}Action: finish[{answer}]")
     return message

@@ -67,7 +67,10 @@ def build_agent(
         "check_plan": check_plan,
     }
     given = {option: value for option, value in overrides.items() if value is not None}
-    chosen = replace(aids_for(model, named, aids), **given)
+    chosen = aids_for(model, named, aids)
+    if name == "native" and chosen.native:
+        chosen = on_server_of(chosen, chosen.native)
+    chosen = replace(chosen, **given)
     if name in TOOLLESS:
         named, confirm, chosen = {}, frozenset(), Aids(any_order=chosen.any_order)
     opening = Opening(name, named, chosen, deciders.is_thinking(model))
@@ -124,13 +127,18 @@ def aids_for(
         brought = (each.metadata or {}).get("aids")
         task = TASKS.get(brought) if isinstance(brought, str) else brought
         if isinstance(task, Aids):
-            return replace(
-                task,
-                prefill=general.prefill,
-                any_order=general.any_order,
-                example_reasoning=general.example_reasoning,
-            )
+            return on_server_of(general, task)
     return general
+
+
+def on_server_of(general: Aids, special: Aids) -> Aids:
+    """The special aids, with what the general ones say of the model's server."""
+    return replace(
+        special,
+        prefill=general.prefill,
+        any_order=general.any_order,
+        example_reasoning=general.example_reasoning,
+    )
 
 
 def holds_session(tool: BaseTool) -> bool:

@@ -77,6 +77,8 @@ class Opening:
 
     @property
     def in_text(self) -> bool:
+        if self.kind == "two-node":
+            return self.aids.briefing
         return self.kind in ("text", "act")
 
     def played(self, example: Example, number: int) -> Iterator[Any]:

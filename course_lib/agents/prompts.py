@@ -55,7 +55,7 @@ STUCK = (
 # How the aids begin a Thought, when they have a step taken again.
 BE_BRIEF = "Thought: I must be brief."
 ONE_CALL = "Thought: I must make one call at a time, with plain values. First"
-MY_TOOLS = "Thought: My only tools are {}, so next I use"
+MY_TOOLS = "Thought: My only tools are {}, or I can reply to the user."
 NO_SUCH_ARGUMENT = "Thought: {} does not take {}, so"
 NOT_GIVEN = (
     'Thought: {} needs "{}", which I do not have and must not guess. '
