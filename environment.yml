@@ -1,4 +1,5 @@
-# The same pinned packages as `python start.py` installs, and Ollama. See docs/setup.md.
+# The same pinned packages as `python start.py` installs, and Ollama for `--ollama`.
+# See docs/setup.md.
 name: react-course
 channels:
   - conda-forge

@@ -7,15 +7,19 @@ from contextlib import contextmanager, suppress
 import psutil
 
 
-def cpu_of_others() -> float:
-    """CPU seconds of all but this process and the model's servers."""
+def cpu_of_machine() -> float:
+    """CPU seconds of all but this process."""
     machine = psutil.cpu_times()
-    seconds = machine.user + machine.nice + machine.system - time.process_time()
+    return machine.user + machine.nice + machine.system - time.process_time()
+
+
+def cpu_of_servers() -> dict[int, float]:
+    seconds = {}
     for process in psutil.process_iter(["name", "cmdline"]):
         words = [process.info["name"], *(process.info["cmdline"] or [])]
         if "ollama" in words or "course_engine" in words:
             with suppress(psutil.Error):
-                seconds -= sum(process.cpu_times()[:2])
+                seconds[process.pid] = sum(process.cpu_times()[:2])
     return seconds
 
 
@@ -23,7 +27,9 @@ def cpu_of_others() -> float:
 def timed() -> Iterator[dict[str, float]]:
     """Gives a dictionary, which holds the times once the block has ended."""
     times: dict[str, float] = {}
-    started, others = time.perf_counter(), cpu_of_others()
+    machine, servers = cpu_of_machine(), cpu_of_servers()
+    started = time.perf_counter()
     yield times
     times["seconds"] = round(time.perf_counter() - started, 1)
-    times["other_cpu"] = round(cpu_of_others() - others, 1)
+    served = sum(now - servers.get(pid, 0) for pid, now in cpu_of_servers().items())
+    times["other_cpu"] = round(cpu_of_machine() - machine - served, 1)

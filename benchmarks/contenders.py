@@ -18,7 +18,10 @@ from course_lib.agents.run import Run
 from course_lib.models.providers import get_model
 
 Solver = Callable[[str], Run]
-PLAIN = "Answer the question using the tools. Search for one name at a time and never guess a fact. Give a short answer."
+PLAIN = (
+    "Answer the question using the tools. "
+    "Search for one name at a time and never guess a fact. Give a short answer."
+)
 LESSON_04 = Path(__file__).parents[1] / "notebooks" / "04_guaranteed_thought.ipynb"
 
 
@@ -29,7 +32,7 @@ def prebuilt(
     example: bool = True,
     instructions: str = "",
 ) -> Solver:
-    """LangChain's `create_agent`. With `example`, it gets our own system prompt and all our worked examples."""
+    """LangChain's `create_agent`. With `example`, it gets our prompt and examples."""
     system, *examples = build_agent(
         "native", model, tools, remind=False, instructions=instructions
     ).opening
@@ -55,7 +58,7 @@ def prebuilt(
 
 
 def classic(model: Any, tools: list[Any], max_steps: int = 10) -> Solver:
-    """langchain-classic's `AgentExecutor`, with its stock ReAct prompt and parsing errors sent back to the model."""
+    """`AgentExecutor`, with its stock prompt, and parsing errors sent to the model."""
     from langchain_classic.agents import AgentExecutor, create_react_agent
     from langchain_classic.agents.mrkl.prompt import FORMAT_INSTRUCTIONS, PREFIX, SUFFIX
 

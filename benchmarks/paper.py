@@ -1,6 +1,9 @@
-"""The ReAct paper's methods on public data: python -m benchmarks.paper [gsm8k] [hotpotqa] [fever]
+"""The ReAct paper's methods on public data.
 
-Replies go to the user's cache, so a second run resumes the first, and only outcomes go to benchmarks/results.
+    python -m benchmarks.paper [gsm8k] [hotpotqa] [fever]
+
+Replies go to the user's cache, so a second run resumes the first. Only outcomes go to
+benchmarks/results.
 """
 
 import sys
@@ -10,19 +13,23 @@ from benchmarks.outcomes import row, save
 from course_lib import build_agent, evaluate, get_model
 from course_lib.agents.run import Run
 from course_lib.evaluation.voting import majority, vote, voters
+from course_lib.models.local import workers
 from course_lib.tasks import public
 from course_lib.tasks.question import Question
 from course_lib.tasks.scoring import f1, final_part, gives_up
 from course_lib.tools.pages import Pages
 
 # Asked for a short answer, the model otherwise skips its chain of thought.
-REASON = 'Always write two or three sentences of reasoning first, and the "Final Answer:" line last.'
+REASON = (
+    "Always write two or three sentences of reasoning first, "
+    'and the "Final Answer:" line last.'
+)
 
 
 def measure(
     benchmark: str, method: str, solve: Solver, questions: list[Question]
 ) -> None:
-    results = evaluate(solve, questions, method, progress=True)
+    results = evaluate(solve, questions, method, workers(), progress=True)
     overlap = [
         {"f1": round(f1(final_part(o.run.answer or ""), o.question.answer), 3)}
         for o in results

@@ -1,4 +1,7 @@
-"""Write the tables of docs/benchmarks.md from the stored outcomes: python -m benchmarks.report"""
+"""Write the tables of docs/benchmarks.md from the stored outcomes.
+
+python -m benchmarks.report
+"""
 
 import re
 from collections.abc import Iterable
@@ -11,6 +14,7 @@ from course_lib.evaluation.intervals import paired, rate
 from course_lib.evaluation.stored import stored
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+TABLE = re.compile(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*")
 BASELINES = {
     "atlas": "create_agent, our examples",
     "means": "all means",
@@ -18,103 +22,124 @@ BASELINES = {
     "hotpotqa": "ReAct",
     "fever": "ReAct",
 }
+Line = dict[str, str]
 
 
 def right(rows: Iterable[Any]) -> str:
-    share = rate(row.correct for row in rows)
+    share = rate(rows)
     return f"{share.hits}/{share.total} ({share.low * 100:.0f}–{share.high:.0%})"
+
+
+def hits(rows: list[Any]) -> str:
+    return f"{rate(rows).hits}/{len(rows)}"
 
 
 def mean(rows: list[Any], column: str, digits: int = 0) -> str:
     return f"{fmean(getattr(row, column) for row in rows):.{digits}f}"
 
 
-def accuracy(benchmark: str) -> list[dict[str, str]]:
-    methods = stored(benchmark) | (
-        {"all means": stored("atlas")["text"][:30]} if benchmark == "means" else {}
-    )
+def grouped(rows: list[Any], column: str) -> dict[Any, list[Any]]:
+    groups: dict[Any, list[Any]] = {}
+    for row in rows:
+        groups.setdefault(getattr(row, column), []).append(row)
+    return groups
+
+
+def gap(rows: list[Any], baseline: list[Any]) -> str:
+    if rows is baseline:
+        return ""
+    text = str(paired(rows, baseline))
+    return text.replace(" points", "").replace("95% interval ", "")
+
+
+def details(benchmark: str, rows: list[Any]) -> Line:
+    if benchmark == "atlas":
+        by_hops = grouped(rows, "hops")
+        return {f"{hops}-hop": right(by_hops[hops]) for hops in sorted(by_hops)}
+    if benchmark == "sealed":
+        by_kind = grouped(rows, "kind")
+        return {kind.capitalize(): hits(some) for kind, some in by_kind.items()}
+    return {"F1": mean(rows, "f1", 2)} if benchmark == "hotpotqa" else {}
+
+
+def accuracy(benchmark: str) -> list[Line]:
+    methods = stored(benchmark)
+    if benchmark == "means":
+        methods["all means"] = stored("atlas")["text"][:30]
     baseline = BASELINES.get(benchmark, "text")
-    lines = []
-    for name, rows in sorted(
-        methods.items(), key=lambda item: -fmean(row.correct for row in item[1])
-    ):
-        gap = (
-            str(paired(rows, methods[baseline]))
-            .replace(" points", "")
-            .replace("95% interval ", "")
-        )
-        line = {
+    return [
+        {
             "Method": name,
             "Right": right(rows),
-            f"Points against {baseline}": "" if name == baseline else gap,
+            f"Points against {baseline}": gap(rows, methods[baseline]),
+            **details(benchmark, rows),
+            "Calls": mean(rows, "model_calls", 1),
+            "Tokens written": mean(rows, "output_tokens"),
         }
-        if benchmark == "atlas":
-            line |= {
-                f"{hops}-hop": right(row for row in rows if row.hops == hops)
-                for hops in range(1, 5)
-            }
-        if benchmark == "hotpotqa":
-            line["F1"] = mean(rows, "f1", 2)
-        lines.append(
-            line
-            | {
-                "Calls": mean(rows, "model_calls", 1),
-                "Tokens written": mean(rows, "output_tokens"),
-            }
-        )
-    return lines
+        for name, rows in sorted(methods.items(), key=lambda item: -rate(item[1]).value)
+    ]
 
 
-def timing() -> list[dict[str, str]]:
-    """Accuracy is that of the timed runs themselves. The peer's time is taken over the same questions."""
+def per_right(rows: list[Any]) -> float:
+    count = rate(rows).hits
+    return sum(row.seconds for row in rows) / count if count else inf
+
+
+def timing() -> list[Line]:
+    """The peer's time is taken over the same questions as each method's."""
     methods, lines = stored("timing"), []
-
-    def per_right(rows: list[Any]) -> float:
-        hits = sum(row.correct for row in rows)
-        return sum(row.seconds for row in rows) / hits if hits else inf
-
     for name, rows in sorted(methods.items(), key=lambda item: per_right(item[1])):
-        seconds, peer = (
-            per_right(rows),
-            per_right(methods[BASELINES["atlas"]][: len(rows)]),
-        )
+        seconds = per_right(rows)
+        peer = per_right(methods[BASELINES["atlas"]][: len(rows)])
         uncached = sum(row.uncached_tokens for row in rows)
+        steps = sum(row.steps for row in rows)
         lines.append(
             {
                 "Method": name,
-                "Right": f"{sum(row.correct for row in rows)}/{len(rows)}",
+                "Right": hits(rows),
                 "Seconds a question": mean(rows, "seconds", 1),
-                "Seconds per right answer": f"{seconds:.1f}"
-                if seconds < inf
-                else "none right",
-                "Times the peer's": f"{seconds / peer:.2f}" if seconds < inf else "",
+                "Seconds per right answer": f"{seconds:.1f}",
+                "Times the peer's": f"{seconds / peer:.2f}",
                 "Uncached tokens a question": f"{uncached / len(rows):.0f}",
-                "Uncached tokens a step": f"{uncached / sum(row.steps for row in rows):.0f}",
+                "Uncached tokens a step": f"{uncached / steps:.0f}",
             }
         )
     return lines
 
 
-def markdown(benchmark: str) -> str:
-    lines = timing() if benchmark == "timing" else accuracy(benchmark)
-    cells = [
-        list(lines[0]),
-        ["---"] * len(lines[0]),
-        *(list(line.values()) for line in lines),
+def servers() -> list[Line]:
+    outcomes = stored("servers")
+    ours, theirs = (grouped(outcomes[name], "job") for name in ("engine", "Ollama"))
+
+    def both(job: str, show: Any) -> str:
+        return f"{show(ours[job])} and {show(theirs[job])}"
+
+    return [
+        {
+            "Measure": job,
+            "Engine": f"{rows[0].job_seconds:.0f} s",
+            "Ollama": f"{theirs[job][0].job_seconds:.0f} s",
+            "Times as fast": f"{theirs[job][0].job_seconds / rows[0].job_seconds:.1f}",
+            "Right": both(job, hits),
+            "Tokens written": both(job, lambda r: sum(x.output_tokens for x in r)),
+        }
+        for job, rows in ours.items()
     ]
+
+
+def markdown(benchmark: str) -> str:
+    special = {"timing": timing, "servers": servers}
+    lines = special[benchmark]() if benchmark in special else accuracy(benchmark)
+    cells = [list(lines[0]), ["---"] * len(lines[0])]
+    cells += [list(line.values()) for line in lines]
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
 def refreshed(page: str) -> str:
     """The page with a fresh table under each `<!-- table: NAME -->` line."""
-    return re.sub(
-        r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*",
-        lambda found: found[1] + markdown(found[2]),
-        page,
-    )
+    return TABLE.sub(lambda found: found[1] + markdown(found[2]), page)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(
-        refreshed(PAGE.read_text(encoding="utf-8")), encoding="utf-8", newline="\n"
-    )
+    fresh = refreshed(PAGE.read_text(encoding="utf-8"))
+    PAGE.write_text(fresh, encoding="utf-8", newline="\n")

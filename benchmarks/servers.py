@@ -32,15 +32,14 @@ def our_engine() -> Iterator[Start]:
 
 
 @contextmanager
-def own_ollama() -> Iterator[Start]:
+def own_ollama(log: Any = subprocess.DEVNULL) -> Iterator[Start]:
     """With the settings that the course gives it."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         host = f"127.0.0.1:{spare.getsockname()[1]}"
     servers = []
 
     def start() -> None:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        servers.append(server := ollama.command("serve", **quiet))
+        servers.append(server := ollama.command("serve", stdout=log, stderr=log))
         while not ollama.server_version() and server.poll() is None:
             pass
 
@@ -96,10 +95,10 @@ def measure(name: str, start: Start) -> None:
 
 def main() -> None:
     engine.stop()
-    for name, server in {"engine": our_engine, "Ollama": own_ollama}.items():
+    for name, server in {"engine": our_engine(), "Ollama": own_ollama()}.items():
         is_engine = name == "engine"
         chosen = patch.object(local, "uses_engine", return_value=is_engine)
-        with chosen, server() as start:
+        with chosen, server as start:
             measure(name, start)
 
 

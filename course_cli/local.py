@@ -91,7 +91,10 @@ def share() -> int:
     from course_lib.settings import CourseError
 
     if not engine.model_folder().is_dir():
-        raise CourseError("Install the model first, with `react-course local`.")
+        raise CourseError(
+            "--serve needs the course's engine: run `react-course local --engine`. "
+            "Ollama serves its own copy, at http://127.0.0.1:11434/v1."
+        )
     port = engine.shared_port() or SHARED_PORT
     engine.stop()
     say(f"Serving. Learners need COURSE_ENGINE_PORT={port}. Ctrl-C stops it.", err=True)

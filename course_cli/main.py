@@ -35,6 +35,8 @@ class Commands(click.Group):
             context.exit(2)
         except KeyboardInterrupt:
             say("\nInterrupted.", err=True)
+            if context.invoked_subcommand == "local":  # which may be in a kernel
+                context.exit(130)
             # An ordinary exit would wait for the model calls that are under way.
             os._exit(130)
 

@@ -5,8 +5,9 @@
 
     uv run agent.py FOLDER "A question?"
 
-It asks the course's model under Ollama. For any other model or server, set
-AGENT_BASE_URL, AGENT_MODEL and AGENT_API_KEY.
+It asks the course's model, which `react-course local --serve` serves. For any
+other, set AGENT_BASE_URL, AGENT_MODEL and AGENT_API_KEY. Ollama's address is
+http://127.0.0.1:11434/v1.
 """
 
 import os
@@ -22,7 +23,7 @@ from openai import OpenAI, OpenAIError
 
 SMALL_MODEL = "react-course-smollm3"
 MODEL = os.getenv("AGENT_MODEL", SMALL_MODEL)
-URL = os.getenv("AGENT_BASE_URL", "http://127.0.0.1:11434/v1")
+URL = os.getenv("AGENT_BASE_URL", "http://127.0.0.1:11435/v1")
 KEY = os.getenv("AGENT_API_KEY", "").strip()
 OPTIONS = {}  # other models may refuse these, so they get none
 if MODEL == SMALL_MODEL:

@@ -120,6 +120,16 @@ def test_old_questions_go_last_and_a_question_that_cannot_fit_is_an_error(api):
     assert agent.run("Why? " * 1000, after=run).stop_reason == "model_error"
 
 
+def test_the_list_of_tools_outlives_the_first_question(api):
+    model = hosted(api, context_tokens=1000)
+    agent, run = build_agent("text", model, api.tools, aids=True), None
+    for number in range(5):
+        run = agent.run(f"Question {number}. " * 60, after=run)
+    request = json.dumps(api.requests[-1].body)
+    assert run.answer and "Question 0" not in request and "find_pets" not in request
+    assert request.count("Find a page.") == 1
+
+
 def test_a_run_survives_json_and_the_notes_of_the_first_release():
     run = scripted("two-node", [], "", "Yes.").run("Well?")
     stored = json.loads(json.dumps(messages_to_dict(run.messages)))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import psutil
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 from pydantic import BaseModel
 from verify import verify
 
@@ -305,3 +308,17 @@ def test_a_stick_carries_the_model_and_damage_is_found(monkeypatch, tmp_path):
         with pytest.raises(CourseError, match="damaged"):
             for_engine.unpack(bad, tmp_path)
     assert for_engine.is_whole(engine.model_folder())
+
+
+def test_a_learner_goes_live_from_a_cell_with_no_restart(tmp_path):
+    """The step that the miss names is run as it is written."""
+    local.choice_file().unlink(missing_ok=True)
+    ask = "model.invoke('Name a colour.').response_metadata['system_fingerprint']"
+    step = re.search(r"`(%.+?)`", local.NEXT_STEP)[1]
+    cells = ["from course_lib import get_model; model = get_model(max_tokens=3)"]
+    notebook = new_notebook(cells=list(map(new_code_cell, [*cells, ask, step, ask])))
+    NotebookClient(notebook, allow_errors=True).execute(cwd=tmp_path)
+    _, miss, installing, again = (str(cell.outputs) for cell in notebook.cells)
+    assert "ReplayMiss" in miss and step in miss
+    assert "it answers" in installing and "'error'" not in installing
+    assert "'live'" in again

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
+import re
+
 import pytest
 from langchain_core.tools import StructuredTool
 from pydantic import create_model
 
-from benchmarks.worlds.college import College
-from benchmarks.worlds.helpdesk import Helpdesk
-from benchmarks.worlds.shop import Shop
+from benchmarks.toolboxes import SEALED, TUNING
 from course_lib import Aids, Atlas, CourseError, build_agent, get_model
 from course_lib.agents.aids import AIDS, LOOK_UP
+from course_lib.agents.errands import ERRANDS
 from course_lib.agents.examples import EXAMPLES, Example, Step
 from course_lib.agents.reading import READING
 from course_lib.agents.records import RECORDS
@@ -79,9 +80,9 @@ def test_an_example_may_use_any_of_the_agents_tools():
     assert "The examples are over" not in prompt
 
 
-@pytest.mark.parametrize("world", [Shop, College, Helpdesk])
-def test_a_world_repeats_no_question_and_the_examples_give_away_no_answer(world):
-    prompt, questions = sent(world().tools, examples=RECORDS), world().questions()
-    assert len({question.text for question in questions}) == len(questions)
-    names = [q.answer for q in questions if q.answer and not q.answer.isdigit()]
-    assert [name for name in names if name in prompt] == []
+def test_the_general_examples_use_no_toolbox_s_tool_and_give_away_no_answer():
+    shown = str(ERRANDS)
+    for box in (make_box() for make_box in (*TUNING, *SEALED)):
+        assert not {tool.name for tool in box.tools} & set(re.findall(r"\w+", shown))
+        golds = [task.gold for task in box.tasks if len(task.gold) > 5]
+        assert not [gold for gold in golds if gold in shown]

@@ -6,13 +6,16 @@ from typing import Literal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from langchain_core.messages import AIMessageChunk
 from langchain_core.tools import tool
 from pydantic import BaseModel, Field
 
 from course_lib import build_agent
 from course_lib.agents import prompts
 from course_lib.agents.aids import AIDS, SMALL
+from course_lib.agents.run import Event
 from course_lib.agents.signatures import sketch
+from course_lib.agents.streaming import AnswerStream
 from course_lib.models.scripted import ScriptedModel
 
 DONE = "Thought: Done.\nAction: finish[It is sent.]"
@@ -160,3 +163,24 @@ def test_whatever_the_replies_no_guessed_address_is_used_and_the_run_ends(replie
     run, sent, requests, _ = play(*replies, aids=SMALL)
     assert "una@a.test" not in sent and len(requests) <= 10
     assert (run.answer is not None) == (run.stop_reason == "answered")
+
+
+def test_a_finish_is_streamed_as_it_is_written_and_arrives_whole():
+    text = "Thought: All done.\nAction: finish[It is sent to [Una], and she has it.]"
+    heard = []
+
+    def chunks():
+        for end in range(3, len(text) + 3, 3):
+            heard.append("")  # marks each chunk's arrival
+            yield AIMessageChunk(text[end - 3 : end])
+
+    stream = AnswerStream(play(DONE)[-1], None, heard.append)
+    stream.follow(chunks(), offered_tools=False)
+    assert "".join(heard) == "It is sent to" and heard[-1] == ""
+    stream.hear(Event("answer", play(text)[0].answer))
+    assert "".join(heard) == "It is sent to [Una], and she has it."
+
+
+def test_native_is_shown_no_examples():
+    *_, requests, _ = play("Hello.", kind="native")
+    assert [message.type for message in requests[0]] == ["system", "human"]

@@ -125,8 +125,9 @@ def framed(history: Messages, label: str, remind: bool, preface: str = "") -> Me
     for message in history:
         if is_question(message):
             question = label + message.text
-            text = f"{preface}\n\n{question}" if preface and not turns else question
-            message = HumanMessage(text, response_metadata={"is": "question"})
+            lead = f"{preface}\n\n" if preface and not turns else ""
+            marks = {"is": "question", "preface": lead}  # for shortening.py
+            message = HumanMessage(lead + question, response_metadata=marks)
         elif message.type == "tool" and remind and len(question) < LONG_QUESTION:
             reminded = f"{message.text.rstrip()}\n{question}"
             message = message.model_copy(update={"content": reminded})

@@ -39,6 +39,7 @@ class Room:
             yield
         # Whole exchanges go next: the worked examples, then the oldest questions.
         while len(starts := [n for n, t in enumerate(turns) if is_start(t)]) > 1:
+            turns[starts[1]] = with_preface(turns[starts[1]], of=turns[starts[0]])
             del turns[starts[0] : starts[1]]
             yield
         if results := [place for place, turn in enumerate(turns) if is_result(turn)]:
@@ -54,6 +55,14 @@ def is_result(turn: BaseMessage) -> bool:
 
 def is_start(turn: BaseMessage) -> bool:
     return turn.response_metadata.get("is") == "question"
+
+
+def with_preface(question: BaseMessage, of: BaseMessage) -> BaseMessage:
+    """A preface may list the tools, so it outlives the question that it came with."""
+    if question.response_metadata.get("preface"):
+        return question
+    text = of.response_metadata.get("preface", "") + question.text
+    return of.model_copy(update={"content": text})
 
 
 def size(turns: Messages) -> int:

@@ -17,13 +17,27 @@ from course_lib.agents.parser import (
     parse_step,
     split_reasoning,
 )
-from course_lib.agents.replies import CALL_MARKUP, as_arguments, has_answer, is_step
+from course_lib.agents.replies import (
+    CALL_MARKUP,
+    as_arguments,
+    has_answer,
+    is_step,
+    unlabelled,
+)
 from course_lib.agents.run import HIDDEN, Event, reasoning_of
 from course_lib.settings import CourseError
 
 if TYPE_CHECKING:
     from course_lib.agents.loop import Agent, OnEvent
 
+FINISH = re.compile(
+    r"""
+    (?P<thought> Thought: .* \n )?
+    Action: \ finish \[
+    (?P<answer> \w [^][<\n]* )  # as far as nothing can change its meaning
+    """,
+    re.VERBOSE,
+)
 UNSURE = re.compile(
     r"""
       \n [^\n]{0,20} \Z     # a line so short that it may yet be a label
@@ -63,6 +77,8 @@ class AnswerStream:
 
     def sure_part(self, text: str, offered_tools: bool) -> Final | None:
         text, tools = split_reasoning(text)[1], self.agent.tools
+        if not offered_tools and (finish := FINISH.match(text)):
+            return Final(finish["answer"].strip(), unlabelled(finish["thought"] or ""))
         if not has_answer(text) or (offered_tools and not is_step(text, tools)):
             return None
         with suppress(ParseError):

@@ -22,15 +22,14 @@ __all__ = [
 ]
 
 WIDTH = 80
-STUB_WIDTH = 88  # of the messages that are stored in the lessons
 
 
-def say(text: str, width: int = WIDTH) -> None:
+def say(text: str) -> None:
     """Print in short lines, because JupyterLab breaks a long one in mid-word."""
     for line in text.splitlines():
         wrapped = textwrap.fill(
             line,
-            width,
+            WIDTH,
             subsequent_indent=line.removesuffix(line.lstrip()),
             break_on_hyphens=False,
             break_long_words=False,
@@ -57,8 +56,7 @@ def check(answer: Function | str, name: str = "") -> None:
     Pass the exercise's `name` if your function has another.
     """
     result = grade_of(answer, name)
-    untouched = result.verdict.state == "not started"
-    say(result.message, STUB_WIDTH if untouched else WIDTH)
+    say(result.message)
     save(result.verdict)
 
 
