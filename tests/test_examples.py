@@ -1,8 +1,7 @@
 """Which aids and worked examples an agent gets, and with which tools."""
 
-from dataclasses import replace
-
 import re
+from dataclasses import replace
 
 import pytest
 from langchain_core.tools import StructuredTool
