@@ -1,6 +1,6 @@
-"""How often each rule of `diagnose` agrees with labelled steps: python -m benchmarks.detectors
+"""How far `diagnose` agrees with model-labelled steps: python -m benchmarks.detectors
 
-The runs and their labels are in results/labelled_runs.jsonl. docs/diagnosis.md says how they were made.
+It prints the table that docs/diagnosis.md holds.
 """
 
 from course_lib.display import table

@@ -31,7 +31,7 @@ def measure(
 ) -> None:
     results = evaluate(solve, questions, method, workers(), progress=True)
     overlap = [
-        {"f1": round(f1(final_part(o.run.answer or ""), o.question.answer), 3)}
+        {"f1": round(f1(final_part(o.run.answer or ""), o.question.answer or ""), 3)}
         for o in results
     ]
     save(
@@ -53,7 +53,7 @@ def table(
 ) -> None:
     model, tools = get_model("local"), [pages.search, pages.lookup]
     reasoned = f"{instructions} {REASON}".strip()
-    agents = {
+    agents: dict[str, Solver] = {
         "Standard": build_agent("direct", model, instructions=instructions),
         "CoT": build_agent("cot", model, instructions=reasoned),
         "Act": build_agent("act", model, tools, max_steps, instructions=instructions),

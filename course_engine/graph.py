@@ -58,7 +58,7 @@ class Graph:
         self.heads = self.config["num_attention_heads"]
         self.shared_heads = self.config["num_key_value_heads"]
         self.head_size = self.config["hidden_size"] // self.heads
-        self.shard_of = {}
+        self.shard_of: dict[str, Path] = {}
         for shard in folder.glob("*.safetensors"):
             with safe_open(shard, "numpy") as tensors:
                 self.shard_of |= dict.fromkeys(tensors.keys(), shard)

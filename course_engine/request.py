@@ -78,8 +78,8 @@ class Chat(BaseModel):
     def allowed_tools(self) -> list[Json]:
         functions = [tool["function"] for tool in self.tools or []]
         match self.tool_choice:
-            case {"function": _} as chosen:
-                names = [chosen["function"]["name"]]
+            case {"function": {"name": name}}:
+                names = [name]
             case {"allowed_tools": {"mode": "required", "tools": list(chosen)}}:
                 names = [tool["function"]["name"] for tool in chosen]
             case "required":

@@ -27,7 +27,7 @@ def recorded_calls(store: Store) -> list[tuple[Json, Json]]:
 
 
 def as_sent(part: Json) -> Json:
-    message = {"content": ""} | deepcopy(part)
+    message: Json = {"content": ""} | deepcopy(part)
     if "tool_call_id" in message:
         message["tool_call_id"] = str(message["tool_call_id"])
     for call in message.get("tool_calls", []):
