@@ -1,6 +1,7 @@
-"""How far `diagnose` agrees with model-labelled steps: python -m benchmarks.detectors
+"""How often `diagnose` agrees with labelled steps: python -m benchmarks.detectors
 
-It prints the table that docs/diagnosis.md holds.
+The runs and their labels are in results/labelled_runs.jsonl. docs/diagnosis.md says how
+they were made.
 """
 
 from course_lib.display import table

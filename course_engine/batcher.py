@@ -42,6 +42,7 @@ class Job:
     text: str = ""
     ending: str = ""  # "stop", "length" or "error"
     error: str = ""
+    status: int = 200
 
 
 class CacheCount:
@@ -79,6 +80,7 @@ def load(folder: Path) -> genai.ContinuousBatchingPipeline:
 
 class Batcher:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.pipeline = load(folder)
         self.tokenizer = Tokenizer.from_file(os.fspath(folder / "tokenizer.json"))
         self.waiting: SimpleQueue[Job] = SimpleQueue()
@@ -128,18 +130,28 @@ class Batcher:
         try:
             self.pipeline.step()
         except RuntimeError as error:
-            # A schema is compiled at its job's first token. Nothing else should fail.
-            newest = self.running[-1]
-            if newest.written or newest.config.structured_output_config is None:
-                raise
-            newest.handle.cancel()
-            self.fail(newest, error)
+            self.start_afresh(error)
         for job in self.running:
             self.collect(job)
         self.running = [job for job in self.running if not job.ending]
 
-    def fail(self, job: Job, error: RuntimeError) -> None:
+    def start_afresh(self, error: RuntimeError) -> None:
+        """A failed step spoils the pipeline.
+
+        The usual cause is a schema, which is compiled at its job's first token. The
+        other callers are told to try again, as a client does by itself.
+        """
+        for job in self.running:
+            has_schema = job.config.structured_output_config is not None
+            job.handle = None
+            self.fail(job, error, 400 if has_schema and not job.written else 503)
+        del self.pipeline  # first, so that two are never in memory
+        self.pipeline = load(self.folder)
+        self.cache = CacheCount()
+
+    def fail(self, job: Job, error: RuntimeError, status: int = 400) -> None:
         job.error = str(error).strip().splitlines()[-1].rpartition(": ")[2]
+        job.status = status
         job.ending = "error"
         job.progress.put(None)
 

@@ -103,6 +103,7 @@ class Chat(BaseModel):
             seed = random.getrandbits(32) if self.seed is None else self.seed
             config.rng_seed = seed % 2**32
         if schema := self.schema_of_reply():
+            check(schema)
             config.structured_output_config = self.shape(json.dumps(schema))
         return config
 
@@ -114,6 +115,16 @@ class Chat(BaseModel):
         # were ruled out, it would go on writing inside the value.
         call = shapes.JSONSchema(schema) + shapes.ConstString("\n</tool_call>")
         return shapes(structural_tags_config=call)
+
+
+def check(schema: Json) -> None:
+    """The engine would find a fault only in a step that others share."""
+    from jsonschema import Draft202012Validator, SchemaError
+
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        raise ValueError(f"in its schema, {error.message[:200]}") from None
 
 
 def schema_of_call(function: Json) -> Json:

@@ -82,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
                 yield job.text
         if job.error:
             message = f"The engine cannot serve this request: {job.error}"
-            raise Refusal(400, "invalid_request", message)
+            raise Refusal(job.status, "engine_error", message)
 
     def has_hung_up(self) -> bool:
         readable, _, _ = select.select([self.connection], [], [], 0)

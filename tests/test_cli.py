@@ -194,7 +194,9 @@ def test_eval_gives_a_public_task_its_tools_and_instructions(
     if not (DATA / task).is_dir():
         pytest.skip(f"{task} is not in COURSE_DATA")
     monkeypatch.setenv("COURSE_DATA", str(DATA))
-    assert f"text on {task}: 0/1" in course("eval", "--task", task, "-n", "1").stdout
+    score = "no score" if task == "fever" else "0/1"  # the mock's answer is no label
+    printed = course("eval", "--task", task, "-n", "1").stdout
+    assert f"text on {task}: {score}" in printed
     assert told in json.dumps(api.requests[0].body["messages"])
 
 

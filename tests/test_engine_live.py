@@ -156,6 +156,9 @@ def test_a_reply_is_held_to_a_schema_and_a_bad_schema_hurts_nobody_else():
         bystander = pool.submit(said, COUNTING, max_tokens=60)
         assert "nope" in held_to({"type": "nope"}).json()["error"]["message"]
         assert bystander.result().startswith(" 7, 8, 9, 10, 11, 12")
+    process = server()
+    assert held_to({"$ref": "#/$defs/nowhere"}).status_code == 400  # found in a step
+    assert "Paris" in said() and server() == process
     reply = held_to(City.model_json_schema()).json()["choices"][0]["message"]
     City.model_validate_json(reply["content"])
 

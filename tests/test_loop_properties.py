@@ -10,6 +10,7 @@ from langchain_core.tools import tool
 from course_lib import build_agent
 from course_lib.agents import prompts
 from course_lib.agents.aids import AIDS
+from course_lib.agents.deciders import END_OF_THOUGHT
 from course_lib.models.scripted import ScriptedModel
 
 INSTRUCTIONS = "Mind the gap."
@@ -129,10 +130,7 @@ def test_the_two_node_guarantee(script, max_steps, aids):
             assert thought.strip(), "an action had no Thought of its own"
             thought = ""
     assert len(used) == len(set(used)), "one reply ran two tools"
-    thinking = [
-        options.get("tool_choice") == "none" or bool(options["stop"])
-        for options in model.options
-    ]
+    thinking = [options["stop"] == END_OF_THOUGHT for options in model.options]
     assert thinking[0] and not any(thinking[calls - 1] for calls in used), (
         "think ran a tool"
     )
