@@ -120,8 +120,4 @@ TALKERS: dict[str, Talker] = {
     "create_agent, plain prompt": partial(prebuilt, examples=False),
     "create_agent, our examples": partial(prebuilt, examples=True),
     "smolagents": smol,
-    "text, no aids": partial(ours, kind="text", aids=False),
-    "text, no second thoughts": partial(
-        ours, kind="text", aids=replace(AIDS["reference"], rethink=False)
-    ),
 }
